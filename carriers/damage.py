@@ -1,0 +1,115 @@
+"""The one measure of what a warp does to a photo."""
+
+import math
+from dataclasses import dataclass
+
+from carriers.device import Array, namespace
+from carriers.footprint import Footprint, footprint
+from carriers.guide import Guide
+from carriers.maps import bilinear
+from carriers.warps import AxisWarp, Size, Warp
+
+FACE_COST = 0.7
+LINE_COST = 0.4
+# Harm by the share of a face that is shown. Half a face is worse than none.
+FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
+FACE_HARM = (0.75, 0.85, 1.0, 1.0, 0.65, 0.0)
+FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
+HEADROOM = (-0.15, -0.35, 0.15, 0.15)  # added to a face's left, top, right and bottom, in face sizes
+CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
+VISIBLE_FACE_SQUEEZE = 0.085
+VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
+LINE_POINTS = 16
+
+
+@dataclass(frozen=True)
+class Damage:
+    """The parts of the damage. 0 is none; about 1 is ruin."""
+
+    lost: float = 0.0  # share of the photo's worth that is not shown
+    squeezed: float = 0.0  # worth spoilt by changed shapes and cuts
+    faces: float = 0.0  # faces lost, sliced, cramped or squeezed
+    lines: float = 0.0  # straight lines bent or broken
+    blank: float = 0.0  # share of the output that shows no photo
+
+    @property
+    def total(self) -> float:
+        """All parts in one number in [0, 1)."""
+        return math.tanh(self.lost + self.squeezed + FACE_COST * self.faces + LINE_COST * self.lines + self.blank)
+
+
+def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
+    """Judge `warp`, drawn at `size`, by its geometry alone."""
+    return judge(guide, warp, size, footprint(warp, guide.size, size))
+
+
+def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
+    """Like `measure`, for a caller that already has the footprint."""
+    left, top, right, bottom = warp.frame
+    keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
+    face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, heads(guide.faces)))
+    faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
+    return Damage(  # each float() waits for the device
+        lost=max(0.0, float((guide.worth * (1 - prints.shown)).sum()) + guide.removal_debt),
+        squeezed=float((guide.rigidity * prints.spoilt).sum()),
+        faces=float(faces),
+        lines=0.0 if keeps_lines else float(_bent_lines(guide, prints, size)),
+        blank=1 - (right - left) * (bottom - top),
+    )
+
+
+def heads(faces: Array) -> Array:
+    """Grow face boxes by the room that a head needs, within the photo."""
+    xp = namespace(faces)
+    return xp.clip(faces + xp.tile(faces[:, 2:] - faces[:, :2], (1, 2)) * xp.asarray(HEADROOM), 0, 1)
+
+
+def face_damage(
+    guide: Guide, face_shown: Array, head_shown: Array, room: tuple[Array, Array], squeeze: Array = None
+) -> Array:
+    """Sum the harm to the faces, which run along the last axis.
+
+    `room` is the width and height of the window on offer. A face too large for it must be sliced, and then the more
+    of it the better.
+    """
+    xp = guide.xp
+
+    def by_share_shown(values: tuple[float, ...]) -> Array:
+        return xp.interp(face_shown.ravel(), xp.asarray(FACE_SHOWN), xp.asarray(values)).reshape(face_shown.shape)
+
+    widths, heights = (guide.faces[:, 2:] - guide.faces[:, :2]).T
+    fits = (widths <= room[0]) & (heights <= room[1])
+    harm = xp.where(fits, by_share_shown(FACE_HARM), xp.minimum(by_share_shown(FACE_HARM), FACE_HARM[0]))
+    harm = xp.maximum(harm, xp.minimum(1 - head_shown, CRAMPED_HARM))
+    if squeeze is not None:
+        harm = xp.maximum(harm, squeezed_face_harm(squeeze))
+    forfeit = fits * by_share_shown(FACE_FORFEIT) * face_shown * guide.face_worth / FACE_COST
+    return (harm * guide.face_weights + forfeit).sum(-1)
+
+
+def squeezed_face_harm(squeeze: Array) -> Array:
+    """Nearly nothing up to 3%, which nobody sees, and nearly all at 12%."""
+    return 1 - namespace(squeeze).exp(-((squeeze / VISIBLE_FACE_SQUEEZE) ** 4))
+
+
+def face_squeeze(guide: Guide, prints: Footprint) -> Array:
+    """Return the mean squeeze over what is shown of each face."""
+    shown = guide.box_means(prints.shown, guide.faces)
+    return guide.box_means(prints.squeeze, guide.faces) / guide.xp.maximum(shown, 1e-6)
+
+
+def _bent_lines(guide: Guide, prints: Footprint, size: Size) -> Array:
+    """Follow points of each line into the output, and see how far they stray from the best straight fit."""
+    xp = guide.xp
+    starts, ends = guide.lines[:, None, :2], guide.lines[:, None, 2:]
+    points = starts + (ends - starts) * xp.linspace(0, 1, LINE_POINTS)[:, None]
+    read = bilinear(xp.concatenate([prints.landing, prints.shown[..., None]], -1), points[..., 0], points[..., 1])
+    reached = bilinear((prints.shown > 0.01).astype(xp.float64)[..., None], points[..., 0], points[..., 1]) > 0.999
+    seen = reached & (read[..., 2:] > 0.5) & (xp.abs(points - 0.5) < 0.495).all(-1, keepdims=True)
+    count = xp.maximum(seen.sum(1, keepdims=True), 1)
+    landed = read[..., :2] * xp.asarray(size) / math.hypot(*size)
+    offsets = (landed - (landed * seen).sum(1, keepdims=True) / count) * seen / xp.sqrt(count)
+    xx, yy, xy = (offsets[..., 0] ** 2).sum(1), (offsets[..., 1] ** 2).sum(1), offsets.prod(-1).sum(1)
+    stray = xp.maximum((xx + yy - xp.hypot(xx - yy, 2 * xy)) / 2, 0)  # the smaller eigenvalue
+    lengths = xp.sqrt(12 * (xx + yy))
+    return 1 - xp.exp(-(lengths * (1 - xp.exp(-stray / VISIBLE_BEND**2))).sum())

@@ -1,0 +1,51 @@
+"""Choose between NumPy and CuPy, and move arrays between them."""
+
+import functools
+import importlib
+import importlib.util
+from types import ModuleType
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any  # a NumPy or CuPy array
+Device = Literal["auto", "cpu", "cuda"]
+
+
+def on_gpu(array: object) -> bool:
+    return hasattr(array, "__cuda_array_interface__")
+
+
+def namespace(array: Array) -> ModuleType:
+    """Return the library that owns this array."""
+    return importlib.import_module("cupy") if on_gpu(array) else np
+
+
+def to_host(array: Array) -> np.ndarray:
+    """Return a NumPy array, waiting for the device if need be."""
+    return array.get() if on_gpu(array) else np.asarray(array)
+
+
+def device_namespace(device: Device) -> ModuleType:
+    """Return CuPy for "cuda", NumPy for "cpu", and for "auto" CuPy if it can be used."""
+    if device not in ("auto", "cpu", "cuda"):
+        raise ValueError(f"Unknown device {device!r}. Choose auto, cpu or cuda.")
+    if device == "cpu":
+        return np
+    if (obstacle := cuda_obstacle()) is None:
+        return importlib.import_module("cupy")
+    if device == "cuda":
+        raise ValueError(f"Device 'cuda' cannot be used: {obstacle}.")
+    return np
+
+
+@functools.cache
+def cuda_obstacle() -> str | None:
+    """Say why carriers cannot run on a GPU here, or return None if they can."""
+    if not (importlib.util.find_spec("cupy") and importlib.util.find_spec("numba_cuda")):
+        return "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
+    try:
+        found = importlib.import_module("cupy").cuda.runtime.getDeviceCount()
+    except (ImportError, RuntimeError) as error:
+        return f"no CUDA device was found ({error})"
+    return None if found else "no CUDA device was found"

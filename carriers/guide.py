@@ -1,0 +1,182 @@
+"""What a carrier knows about a photo."""
+
+import copy
+from collections.abc import Callable
+from functools import cached_property
+from types import ModuleType
+
+import cv2
+import numpy as np
+
+from carriers.device import Array, namespace, to_host
+from carriers.maps import blur, cell_overlaps, gradient_strength, resize_map
+from carriers.resample import fit_within, resize
+from carriers.warps import Size, Warp
+
+GRID = 128  # every map has this many cells each way, whatever the photo's shape
+THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
+BACKGROUND = 0.06  # share of the worth that is spread evenly: nothing is free to lose
+MASK_WORTH = 3.0  # of a user's mask, where the whole photo is worth 1
+DETAIL_RIGIDITY = 0.3
+BODY_RIGIDITY = 0.3
+FULL_FACE = 0.07  # faces smaller than this share of the long side count in proportion
+SHORTEST_LINE = 0.08  # of the long side
+
+
+class Guide:
+    """A photo with its importance, faces, bodies and masks. Derived maps are computed on first use.
+
+    Parameters
+    ----------
+    image : (height, width, 3) uint8, at any resolution. Its device is where all planning runs.
+    importance, bodies, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
+        Without `importance`, local contrast stands in.
+    faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
+    size : the photo's true size, if `image` is a reduced copy.
+    """
+
+    def __init__(
+        self,
+        image: Array,
+        importance: Array | None = None,
+        *,
+        faces: np.ndarray | None = None,
+        bodies: Array | None = None,
+        protect: Array | None = None,
+        remove: Array | None = None,
+        size: Size | None = None,
+    ) -> None:
+        self.image = image
+        self.size: Size = size or (image.shape[1], image.shape[0])
+        self.xp: ModuleType = namespace(image)
+        self.protect, self.remove = self._mask(protect), self._mask(remove)
+        self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
+        self.importance = blur(self.detail, 3) if importance is None else self._on_grid(importance)
+        self.importance = self.importance / self.xp.maximum(self.importance.max(), 1e-9)
+        self.faces = self._face_corners(np.zeros((0, 4)) if faces is None else faces)
+        if self.remove is not None:
+            wanted = 1 - self._on_grid(self.remove)
+            self.importance, self.bodies = self.importance * wanted, self.bodies * wanted
+            self.faces = self.faces[self.box_means(wanted, self.faces) > 0.5]
+
+    @property
+    def aspect(self) -> float:
+        return self.size[0] / self.size[1]
+
+    def kept_width(self, size: Size) -> float:
+        """Return the share of the width that fills `size` at full height without distortion."""
+        return size[0] / size[1] / self.aspect
+
+    def grey(self, size: Size) -> Array:
+        """Return the luma at `size`, uint8."""
+        small = resize(self.image, size).astype(self.xp.uint16)
+        return ((77 * small[..., 0] + 150 * small[..., 1] + 29 * small[..., 2] + 128) >> 8).astype(self.xp.uint8)
+
+    def largest_window(self, size: Size) -> tuple[float, float]:
+        """Return the width and height, as fractions, of the largest window with the shape of `size`."""
+        return min(1, self.kept_width(size)), min(1, 1 / self.kept_width(size))
+
+    @cached_property
+    def thumbnail(self) -> Array:
+        return self.grey(fit_within(self.size, THUMBNAIL))
+
+    @cached_property
+    def detail(self) -> Array:
+        """How plainly a change of shape shows in each cell, from 0 (flat) to 1."""
+        return self._on_grid(self.xp.tanh(gradient_strength(self.thumbnail) / 16))
+
+    @cached_property
+    def worth(self) -> Array:
+        """The cost of losing each cell. It sums to 1 without masks, and is negative where removal is asked for."""
+        worth = (1 - BACKGROUND) * _shares(self.importance + 1e-9) + BACKGROUND / GRID**2
+        for mask, sign in ((self.protect, 1), (self.remove, -1)):
+            if mask is not None:
+                worth = worth + sign * MASK_WORTH * _shares(self._on_grid(mask))
+        return worth
+
+    @property
+    def removal_debt(self) -> float:
+        """The damage of showing all that should be removed, which losing the negative worth pays off."""
+        return 0.0 if self.remove is None else MASK_WORTH
+
+    @cached_property
+    def rigidity(self) -> Array:
+        """The cost of ruining each cell's shape: its worth, and more where distortion is easy to see."""
+        detail = DETAIL_RIGIDITY * _shares(self.detail, at_least=0.1)
+        return self.xp.maximum(self.worth, 0) + detail + BODY_RIGIDITY * _shares(self.bodies, at_least=0.1)
+
+    @cached_property
+    def stiffness(self) -> Array:
+        """Rigidity for carriers to plan with: faces and protected cells are 1, and cells to remove 0."""
+        xp = self.xp
+        stiffness = xp.maximum(0.7 * self.rigidity / self.rigidity.max(), self.face_mask)
+        stiffness = xp.maximum(stiffness, xp.maximum(0.5 * self.bodies, 0.6 * self.importance))
+        if self.protect is not None:
+            stiffness = xp.maximum(stiffness, self._on_grid(self.protect))
+        return stiffness if self.remove is None else stiffness * (1 - self._on_grid(self.remove))
+
+    @cached_property
+    def face_mask(self) -> Array:
+        """1 in every cell that a face touches."""
+        down, across = self._box_cells(self.faces)
+        return ((down > 0).T.astype(self.xp.float32) @ (across > 0).astype(self.xp.float32) > 0).astype(self.xp.float32)
+
+    @cached_property
+    def face_weights(self) -> Array:
+        """Each face's share of the face damage. Bystanders in the distance count less."""
+        extents = (self.faces[:, 2:] - self.faces[:, :2]) * self.xp.asarray(self.size) / max(self.size)
+        weights = self.xp.minimum(self.xp.maximum(extents[:, 0], extents[:, 1]) / FULL_FACE, 1)
+        return weights / self.xp.maximum(weights.sum(), 1)
+
+    @cached_property
+    def face_worth(self) -> Array:
+        areas = (self.faces[:, 2:] - self.faces[:, :2]).prod(1) * GRID**2
+        return areas * self.box_means(self.xp.maximum(self.worth, 0), self.faces)
+
+    @cached_property
+    def lines(self) -> Array:
+        """Long straight edges, (n, 4): x and y of both ends, in fractions. Found on the CPU."""
+        grey = np.ascontiguousarray(to_host(self.thumbnail))  # waits for the device
+        found = cv2.createLineSegmentDetector().detect(grey)[0] if min(grey.shape) >= 16 else None
+        ends = np.zeros((0, 4)) if found is None else found.reshape(-1, 4) + 0.5
+        ends = ends[np.hypot(*(ends[:, 2:] - ends[:, :2]).T) >= SHORTEST_LINE * max(grey.shape)]
+        return self.xp.asarray(ends / (grey.shape[::-1] * 2))
+
+    def box_means(self, values: Array, boxes: Array) -> Array:
+        """Return the mean of a grid map inside each box (left, top, right, bottom)."""
+        down, across = self._box_cells(boxes)
+        return ((down @ values) * across).sum(1) / (down.sum(1) * across.sum(1))
+
+    @cached_property
+    def transposed(self) -> "Guide":
+        """The guide to the same photo with x and y exchanged."""
+        flipped = copy.copy(self)
+        for name, value in vars(self).items():
+            if name in ("faces", "lines"):
+                setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])
+            elif name != "xp" and getattr(value, "ndim", 0) >= 2:
+                setattr(flipped, name, value.swapaxes(0, 1))
+        flipped.size = self.size[::-1]
+        return flipped
+
+    def narrowing(self, plan: Callable[["Guide", Size], Warp], size: Size) -> Warp:
+        """Run a planner that can only make a photo narrower, on the photo's side if it must get wider."""
+        return plan(self, size) if self.kept_width(size) <= 1 else plan(self.transposed, size[::-1]).transposed()
+
+    def _on_grid(self, values: Array) -> Array:
+        return resize_map(self.xp.asarray(values), (GRID, GRID))
+
+    def _mask(self, mask: Array | None) -> Array | None:
+        return self.xp.asarray(mask) if mask is not None and mask.any() else None
+
+    def _face_corners(self, boxes: np.ndarray) -> Array:
+        corners = np.clip(np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (self.size * 2), 0, 1)
+        return self.xp.asarray(corners[(corners[:, 2:] > corners[:, :2]).all(1)])
+
+    def _box_cells(self, boxes: Array) -> tuple[Array, Array]:
+        return cell_overlaps(boxes[:, 1], boxes[:, 3], GRID), cell_overlaps(boxes[:, 0], boxes[:, 2], GRID)
+
+
+def _shares(values: Array, at_least: float = 1e-12) -> Array:
+    """Scale a grid map to sum to 1, or to less if its mean is below `at_least`."""
+    return values / namespace(values).maximum(values.sum(), at_least * GRID**2)

@@ -1,0 +1,23 @@
+"""Small retargeting jobs that, between them, take every path through the carriers."""
+
+import carriers
+from tests.pictures import box_map, clouds
+
+SOURCE = (36, 24)
+IMAGE = clouds(*SOURCE)
+SUBJECT = {"importance": box_map(SOURCE, (2, 4, 9, 12), (24, 6, 10, 12)), "faces": [(3, 5, 7, 8)]}
+MASKS = {"protect": box_map(SOURCE, (26, 8, 4, 4)), "remove": box_map(SOURCE, (16, 8, 3, 6))}
+
+JOBS = {
+    f"{carrier} {label}": {"carrier": carrier, "size": size, **guidance}
+    for carrier in [*carriers.names(), "auto"]
+    for label, size, guidance in (
+        ("narrower", (20, 24), SUBJECT),
+        ("shorter, unguided", (18, 7), {}),
+        ("wider, masked", (44, 24), SUBJECT | MASKS),
+    )
+} | {"seam exact": {"carrier": "seam", "size": (32, 24), "exact": True}}
+
+
+def run(job, device):
+    return carriers.retarget(IMAGE, **JOBS[job], device=device)

@@ -1,0 +1,27 @@
+"""The carriers on a real GPU. These need no model, no OR-Tools and no Streamlit."""
+
+import numpy as np
+import pytest
+
+import carriers
+from carriers.device import cuda_obstacle, on_gpu
+from tests.gpu.jobs import JOBS, run
+from tests.pictures import clouds, mean_difference
+
+pytestmark = pytest.mark.skipif(cuda_obstacle() is not None, reason="needs a CUDA device")
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_gpu_agrees_with_the_cpu(job):
+    found, expected = run(job, "cuda"), run(job, "cpu")
+    assert on_gpu(found.warp.xp.zeros(1))
+    assert found.damage.total == pytest.approx(expected.damage.total, abs=0.01)
+    assert mean_difference(found.image, expected.image) < 1
+
+
+def test_exact_carving_is_identical_when_rows_are_wider_than_a_block():
+    image = clouds(1400, 300)
+    found, expected = (
+        carriers.retarget(image, (1300, 300), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
+    )
+    assert np.array_equal(found.image, expected.image)

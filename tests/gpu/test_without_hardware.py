@@ -1,0 +1,86 @@
+"""All that can be checked of the GPU path without a GPU."""
+
+import copy
+import gc
+import importlib.util
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+import carriers
+from carriers import device
+from carriers.launch import Kernel, for_cuda
+from tests.gpu.jobs import IMAGE, JOBS, run
+from tests.gpu.strict_cupy import StrictCupy, unwrap
+
+KERNELS = {kernel.body.__name__: kernel for kernel in gc.get_objects() if type(kernel) is Kernel}
+needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs numba-cuda")
+
+
+@pytest.fixture(scope="module")
+def calls():
+    """The arguments of each kernel's first call."""
+    recorded, launch = {}, Kernel.on_cpu
+
+    def record(kernel, parts, *arguments):
+        recorded.setdefault(kernel.body.__name__, copy.deepcopy(arguments))
+        launch(kernel, parts, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Kernel, "on_cpu", record)
+        patch.setattr(np, "empty", np.zeros)  # scratch space that a kernel leaves alone must compare equal
+        for job in JOBS:
+            run(job, "cpu")
+    return recorded
+
+
+@needs_numba_cuda
+@pytest.mark.parametrize("name", sorted(KERNELS))
+def test_every_kernel_compiles_to_ptx(name, calls):
+    from numba import cuda
+
+    signature = tuple(map(numba.typeof, (0, 1, *calls[name])))
+    ptx, _ = cuda.compile_ptx(for_cuda(KERNELS[name].body), signature, device=False, abi="numba", cc=(9, 0))
+    assert ".entry" in ptx and "%tid.x" in ptx
+
+
+@needs_numba_cuda
+@pytest.mark.parametrize("name", sorted(KERNELS))
+def test_every_kernel_gives_the_cpus_result_in_the_simulator(name, calls, tmp_path):
+    kernel, expected, exchange = KERNELS[name], copy.deepcopy(calls[name]), tmp_path / "call.pickle"
+    exchange.write_bytes(pickle.dumps((kernel.body.__module__, name, 1, expected)))
+    kernel.on_cpu(1, *expected)
+    command, simulator = [sys.executable, "-m", "tests.gpu.simulate", exchange], {"NUMBA_ENABLE_CUDASIM": "1"}
+    subprocess.run(command, env=os.environ | simulator, cwd=Path(__file__).parents[2], check=True, timeout=120)
+    assert not all(map(np.array_equal, calls[name], expected))
+    for found, wanted in zip(pickle.loads(exchange.read_bytes()), expected, strict=True):
+        tolerance = {"u": 1, "f": 2e-3}.get(np.asarray(wanted).dtype.kind, 0)  # pixels may round the other way
+        assert np.allclose(np.asarray(found, float), wanted, atol=tolerance, rtol=1e-5 * bool(tolerance))
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_array_code_keeps_host_and_device_arrays_apart(job, monkeypatch):
+    expected, launched = run(job, "cpu"), []
+
+    def launch(kernel, parts, *arguments):
+        launched.append(kernel)
+        kernel.on_cpu(parts, *unwrap(arguments))
+
+    monkeypatch.setitem(sys.modules, "cupy", StrictCupy())
+    monkeypatch.setattr(device, "cuda_obstacle", lambda: None)
+    monkeypatch.setattr(Kernel, "on_cuda", launch)
+    fitted = run(job, "cuda")
+    assert launched and np.array_equal(fitted.image, expected.image)
+    assert np.array_equal(fitted.source_xy(), expected.source_xy(), equal_nan=True)
+
+
+@pytest.mark.skipif(device.cuda_obstacle() is None, reason="there is a GPU")
+def test_asking_for_cuda_without_one_is_a_clear_error():
+    with pytest.raises(ValueError, match="'cuda' cannot be used"):
+        carriers.retarget(IMAGE, (9, 9), device="cuda")

@@ -1,0 +1,36 @@
+"""Made-up pictures whose right answers are known."""
+
+import cv2
+import numpy as np
+
+
+def noise(width, height, seed=0):
+    return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
+
+
+def clouds(width, height, seed=0):
+    return cv2.resize(noise(width // 12 + 2, height // 12 + 2, seed), (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def ramp(width, height):
+    """Red is x and green is y, so that a pixel tells where it came from. At most 256 a side."""
+    x, y = np.meshgrid(np.arange(width), np.arange(height))
+    return np.stack([x, y, 0 * x], -1).astype(np.uint8)
+
+
+def box_map(size, *boxes):
+    values = np.zeros(size[::-1], np.float32)
+    for x, y, width, height in boxes:
+        values[y : y + height, x : x + width] = 1
+    return values
+
+
+def shown_box(source_xy, box):
+    """Return how many output pixels show a source box, and the width and height that they span."""
+    x, y, width, height = box
+    inside = ((source_xy >= (x - 0.5, y - 0.5)) & (source_xy < (x + width - 0.5, y + height - 0.5))).all(-1)
+    return inside.sum(), inside.sum(1).max(), inside.sum(0).max()
+
+
+def mean_difference(a, b):
+    return np.abs(np.asarray(a, float) - np.asarray(b, float)).mean()
