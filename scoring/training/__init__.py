@@ -1,0 +1,1 @@
+"""Train the heads: ``python -m scoring.training DATA_FOLDER``."""

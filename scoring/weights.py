@@ -1,0 +1,48 @@
+"""Find the backbone's checkpoint and the trained heads."""
+
+import functools
+import hashlib
+import logging
+import os
+from pathlib import Path
+
+BACKBONE = "facebook/dinov2-small"
+CHECKPOINT = "model.safetensors"
+FOLDER_VARIABLE = "COLLAGE_MODEL_DIR"
+HEADS = Path(__file__).parents[1] / "assets" / "heads.safetensors"
+
+logger = logging.getLogger(__name__)
+
+
+class ModelError(RuntimeError):
+    """The backbone could not be found, downloaded or read."""
+
+
+def find_backbone(folder: Path | None = None) -> Path:
+    """Return the checkpoint in the user's folder, or else the hub's, which is downloaded once."""
+    if named := folder or os.environ.get(FOLDER_VARIABLE):
+        checkpoint = Path(named).expanduser() / CHECKPOINT
+        if not checkpoint.is_file():
+            raise ModelError(f"The model folder {named} has no {CHECKPOINT}. Put that file of {BACKBONE} in it.")
+        return checkpoint
+
+    import huggingface_hub
+
+    if isinstance(cached := huggingface_hub.try_to_load_from_cache(BACKBONE, CHECKPOINT), str):
+        return Path(cached)
+    logger.info("Downloading %s (88 MB) from huggingface.co. This happens once.", BACKBONE)
+    try:
+        return Path(huggingface_hub.hf_hub_download(BACKBONE, CHECKPOINT))
+    except Exception as error:  # the hub passes on the errors of whichever transport it uses
+        raise ModelError(
+            f"Could not download {BACKBONE} from huggingface.co ({type(error).__name__}). Go online for the first "
+            f"run, or put its {CHECKPOINT} in a folder and name that with --model-dir or {FOLDER_VARIABLE}."
+        ) from error
+
+
+@functools.cache
+def model_version() -> str:
+    """Return a fingerprint of everything that decides an analysis: the heads, and the code around them."""
+    package = Path(__file__).parent
+    files = [HEADS, *sorted(package.glob("*.py")), *sorted((package.parent / "carriers").glob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]

@@ -1,0 +1,85 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import scoring
+from scoring.backbone import IMAGENET_MEAN, IMAGENET_STD, TAPS, WIDTH, Backbone
+from scoring.network_input import network_input
+from scoring.weights import BACKBONE, find_backbone
+
+ASTRONAUT_FACE = (224, 120)  # the middle of it, in scikit-image's photo, which no head was trained on
+
+
+def on_grey(image, size, *corners):
+    canvas = Image.new("RGB", size, (120, 125, 130))
+    for corner in corners:
+        canvas.paste(Image.fromarray(image), corner)
+    return np.asarray(canvas)
+
+
+def test_the_backbone_matches_the_reference_implementation(photos):
+    from transformers import Dinov2Model
+
+    pixels = network_input(photos[1])[None]
+    normalised = torch.tensor((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).float().permute(0, 3, 1, 2)
+    with torch.no_grad():
+        states = Dinov2Model.from_pretrained(BACKBONE)(normalised, output_hidden_states=True).hidden_states
+    expected = torch.cat([torch.nn.functional.layer_norm(states[tap + 1][0, 1:], (WIDTH,)) for tap in TAPS], 1)
+    for dtype, tolerance in (torch.float32, 1e-4), (torch.bfloat16, 0.05):
+        ours = Backbone(find_backbone(), torch.device("cpu"), dtype)(pixels)[0].flatten(1).T
+        assert (ours - expected).abs().mean() < tolerance
+
+
+def test_a_face_is_found_and_matters_most(photos):
+    analysis = scoring.analyse(photos[0])
+    [(x, y, width, height)] = analysis.faces
+    assert np.hypot(x + width / 2 - ASTRONAUT_FACE[0], y + height / 2 - ASTRONAUT_FACE[1]) < 20 and 80 < height < 170
+    assert analysis.importance.min() >= 0 and analysis.importance.max() == 1
+    row, column = np.unravel_index(analysis.importance.argmax(), analysis.importance.shape)
+    assert x < column / analysis.importance.shape[1] * 512 < x + width
+    assert y < row / analysis.importance.shape[0] * 512 < y + height
+
+
+def test_there_is_no_face_on_a_cup_or_a_rocket(photos):
+    assert [len(analysis.faces) for analysis in scoring.analyse_many(photos[2:])] == [0, 0]
+
+
+def test_faces_at_both_edges_make_a_photo_fragile(photos):
+    head = photos[0][20:240, 130:320]
+    one, two = scoring.analyse_many(
+        [on_grey(head, (760, 400), (280, 90)), on_grey(head, (760, 400), (0, 90), (570, 90))]
+    )
+    assert (len(one.faces), len(two.faces)) == (1, 2)
+    assert one.retargetability > 0.85 and two.retargetability < 0.5
+    assert two.loss(two.aspect) == pytest.approx(0, abs=1e-6) and two.loss(two.aspect * 1.3) < two.loss(
+        two.aspect / 1.3
+    )
+
+
+def test_a_batch_gives_what_single_photos_give(photos):
+    batch = [photos[1], photos[0], photos[2], photos[1][:, ::-1]]
+    for photo, together in zip(batch, scoring.analyse_many(batch), strict=True):
+        assert np.allclose(together.importance, scoring.analyse(photo).importance, atol=1e-4)
+
+
+def test_the_model_may_come_from_a_folder(tmp_path, photos):
+    with pytest.raises(scoring.ModelError, match=r"has no model\.safetensors"):
+        scoring.analyse(photos[0], model_dir=tmp_path)
+    (tmp_path / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(scoring.ModelError, match="not a whole checkpoint"):
+        scoring.analyse(photos[0], model_dir=tmp_path)
+    (tmp_path / "model.safetensors").write_bytes(find_backbone().read_bytes())
+    assert np.array_equal(scoring.analyse(photos[0], model_dir=tmp_path).faces, scoring.analyse(photos[0]).faces)
+
+
+def test_offline_without_the_model_says_what_to_do(tmp_path):
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    run = subprocess.run(
+        [sys.executable, "-m", "collage", "demo"], env=offline, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert run.returncode == 1 and "--model-dir" in run.stderr and "Traceback" not in run.stderr
