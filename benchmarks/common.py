@@ -1,0 +1,57 @@
+"""The benchmark kit, timing, and table output."""
+
+import importlib.util
+import platform
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated
+
+import typer
+
+from carriers.launch import CORES
+
+Kit = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Folder with data/ and yardstick.py.")]
+
+
+def load_yardstick(kit: Path) -> ModuleType:
+    """Import the outside measure, which judges geometry by human labels."""
+    spec = importlib.util.spec_from_file_location("yardstick", kit / "yardstick.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def time_in_turns(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, list[float]]:
+    """Warm each job up, then time them in turns, so that a noisy spell hits all alike. Seconds."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for turn in range(repeats + 1):
+        for name, job in jobs.items():
+            start = time.perf_counter()
+            job()
+            if turn:
+                times[name].append(time.perf_counter() - start)
+    return times
+
+
+def spread(times: list[float]) -> str:
+    return f"{1000 * statistics.median(times):.0f} ({1000 * min(times):.0f} to {1000 * max(times):.0f})"
+
+
+def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    header = list(header)
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
+
+
+def print_machine() -> None:
+    info = Path("/proc/cpuinfo")
+    names = (
+        [line.split(": ")[1] for line in info.read_text().splitlines() if "model name" in line] if info.exists() else []
+    )
+    commit = subprocess.run(["git", "describe", "--always", "--dirty"], capture_output=True, text=True).stdout.strip()
+    print(f"{names[0] if names else platform.processor()}, {CORES} cores, commit {commit}\n")

@@ -1,0 +1,38 @@
+"""libvips, the fastest tool that makes a content-aware collage. This file imports nothing of ours."""
+
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyvips
+
+pyvips.cache_set_max(0)
+
+
+def grid_shape(count: int, size: tuple[int, int]) -> tuple[int, int, int]:
+    """Return the columns, and a cell's width and height, of a grid with nearly square cells."""
+    columns = max(1, min(count, round(math.sqrt(count * size[0] / size[1]))))
+    return columns, size[0] // columns, size[1] // math.ceil(count / columns)
+
+
+def vips_collage(photos: list[Path], size: tuple[int, int], output: Path) -> None:
+    columns, width, height = grid_shape(len(photos), size)
+    cells = [pyvips.Image.thumbnail(str(photo), width, height=height, crop="attention") for photo in photos]
+    pyvips.Image.arrayjoin(cells, across=columns).write_to_file(str(output), Q=92, subsample_mode="on")
+
+
+def vips_source_xy(photo: Path, size: tuple[int, int], crop: str = "attention") -> np.ndarray:
+    """Return the geometry of libvips' crop of a photo to this size."""
+    image = pyvips.Image.new_from_file(str(photo))
+    scale = max(size[0] / image.width, size[1] / image.height)
+    covering = image.thumbnail_image(
+        max(size[0], round(image.width * scale)), height=max(size[1], round(image.height * scale)), size="force"
+    )
+    cropped = covering.smartcrop(*size, interesting=crop)
+    x, y = np.meshgrid(np.arange(size[0]) - cropped.xoffset, np.arange(size[1]) - cropped.yoffset)
+    return (np.stack([x, y], -1) + 0.5) / scale - 0.5
+
+
+if __name__ == "__main__":
+    vips_collage([Path(name) for name in sys.argv[2:]], (3600, 2400), Path(sys.argv[1]))

@@ -1,0 +1,3 @@
+from collage.cli import app
+
+app(prog_name="collage")

@@ -1,0 +1,156 @@
+"""The `collage` command. Heavy imports wait until a command runs."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import collage
+
+app = typer.Typer(
+    help="Photo collages that keep what matters in every photo.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Photos = Annotated[
+    list[Path], Argument(help="Photos, or folders of them.", metavar="PHOTO_OR_FOLDER...", readable=False)
+]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write: .jpg, .png, .webp or .tif.")]
+Size = Annotated[str, Option(metavar="WxH", help="Width and height in pixels.")]
+Carrier = Annotated[str, Option(help="How a photo is fitted: auto, crop, scale, seam or aad.")]
+Cache = Annotated[bool, Option(help="Reuse and store analyses.")]
+Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+ModelDir = Annotated[Path | None, Option(help="A folder with DINOv2-small's model.safetensors, to use offline.")]
+
+
+@app.command()
+def make(
+    photos: Photos,
+    output: Output,
+    size: Size = "3600x2400",
+    layout: Annotated[str, Option(help="auto (a searched mosaic) or grid.")] = "auto",
+    carrier: Carrier = "auto",
+    gap: Annotated[int, Option(help="White pixels between and around the photos.")] = 0,
+    seed: Annotated[int, Option(help="Another seed gives another arrangement.")] = 0,
+    cache: Cache = True,
+    device: Device = "auto",
+    model_dir: ModelDir = None,
+) -> None:
+    """Make a collage."""
+    from collage.output import check_destination, is_own_work, is_same_file
+    from collage.sources import expand
+
+    with _reporting() as progress:
+        options = _checked("CollageOptions", size=size, layout=layout, carrier=carrier, gap=gap, seed=seed)
+        sources = expand(photos)
+        if is_own_work(output):  # the result of an earlier run, lying among the photos
+            sources = [source for source in sources if not is_same_file(source, output)]
+        check_destination(output, options["size"], sources)
+        result = collage.make(sources, **options, **_scoring(cache, device, model_dir), progress=progress)
+        _name_skipped(result.skipped)
+        result.save(output)
+    typer.echo(f"Wrote {output}: {len(result.cells)} photo{'s' * (len(result.cells) != 1)}.")
+
+
+@app.command()
+def demo(output: Output = Path("demo.jpg"), model_dir: ModelDir = None) -> None:
+    """Make a collage of sample photos."""
+    from collage.samples import sample_photos
+
+    make(sample_photos(), output, size="1200x720", gap=8, model_dir=model_dir)
+
+
+@app.command()
+def retarget(
+    photo: Annotated[Path, Argument(readable=False)],
+    output: Output,
+    size: Size,
+    carrier: Carrier = "auto",
+    cache: Cache = True,
+    device: Device = "auto",
+    model_dir: ModelDir = None,
+) -> None:
+    """Fit one photo to a new size."""
+    from collage.output import check_destination
+
+    with _reporting():
+        options = _checked("RetargetOptions", size=size, carrier=carrier)
+        check_destination(output, options["size"], [photo])
+        fitted = collage.retarget(photo, **options, **_scoring(cache, device, model_dir))
+        fitted.save(output)
+    typer.echo(f"Wrote {output}: carrier {fitted.carrier}, damage {fitted.damage.total:.3f}.")
+
+
+@app.command()
+def score(
+    photos: Photos,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with face boxes and loss curves.")] = False,
+    cache: Cache = True,
+    device: Device = "auto",
+    model_dir: ModelDir = None,
+) -> None:
+    """Say how well each photo survives a change of shape, from 0 to 1."""
+    from collage.report import score_record, score_table
+
+    with _reporting() as progress:
+        scores = collage.score(photos, **_scoring(cache, device, model_dir), progress=progress)
+    _name_skipped(scores.skipped)
+    typer.echo(json.dumps(list(map(score_record, scores.photos))) if as_json else score_table(scores.photos))
+
+
+@app.command()
+def serve(port: Annotated[int, Option(min=1, max=65535)] = 8501) -> None:
+    """Start the web app, for this computer only."""
+    from collage.web.server import run
+
+    run(port)
+
+
+def _checked(model: str, **values: Any) -> dict[str, Any]:
+    from collage import options
+
+    return dict(getattr(options, model).checked(**values).model_dump(include=set(values)))
+
+
+def _scoring(cache: bool, device: str, model_dir: Path | None) -> dict[str, Any]:
+    return {"cache": cache, "device": device, "model_dir": model_dir}
+
+
+def _name_skipped(skipped: Iterable[object]) -> None:
+    for photo in skipped:
+        typer.echo(f"Skipped {photo}", err=True)
+
+
+@contextmanager
+def _reporting() -> Iterator[Callable[[str, int, int], None]]:
+    """Show progress on a terminal, and turn the errors meant for users into a message and exit status 1."""
+    from tqdm import tqdm
+
+    from scoring import ModelError
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("scoring").setLevel(logging.INFO)
+    bars: dict[str, Any] = {}
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
+            bars[stage] = tqdm(desc=stage, total=total, unit="photo", leave=False, disable=None)
+        bars[stage].update(done - bars[stage].n)
+        if done == total:
+            bars.pop(stage).close()
+
+    try:
+        yield progress
+    except (collage.CollageError, ModelError) as error:
+        for bar in bars.values():
+            bar.close()
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None

@@ -1,0 +1,138 @@
+import io
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import collage
+import scoring
+from tests.pictures import mean_difference, shown_box
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """Counts the photos that reach the network."""
+    seen, real = [], scoring.analyse_many
+    monkeypatch.setattr(scoring, "analyse_many", lambda images, *a, **k: seen.extend(images) or real(images, *a, **k))
+    return seen
+
+
+@pytest.mark.parametrize("layout", ["auto", "grid"])
+def test_every_cell_shows_its_photo_where_source_xy_says(photos, layout):
+    result = collage.make(photos, size=(1300, 900), layout=layout, gap=6)
+    assert result.image.shape == (900, 1300, 3) and [cell.photo for cell in result.cells] == [0, 1, 2, 3]
+    background = np.ones((900, 1300), bool)
+    for cell in result.cells:
+        x, y, width, height = cell.box
+        expected = cv2.remap(
+            photos[cell.photo], cell.source_xy(), None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
+        assert mean_difference(result.image[y : y + height, x : x + width], expected) < 2
+        background[y : y + height, x : x + width] = False
+    assert (result.image[background] == 255).all()
+
+
+def test_any_kind_of_photo_is_taken_and_a_bad_one_is_skipped(folder, photos):
+    with open(folder / "2.jpg", "rb") as file:
+        given = [
+            folder / "0.jpg",
+            b"junk",
+            (folder / "1.jpg").read_bytes(),
+            Image.fromarray(photos[3]),
+            photos[0],
+            file,
+        ]
+        result = collage.make([*given, str(folder / "gone.jpg")], "600 X 400")
+    assert [cell.photo for cell in result.cells] == [0, 2, 3, 4, 5]
+    assert [(skipped.index, skipped.name) for skipped in result.skipped] == [
+        (1, "photo 2"),
+        (6, str(folder / "gone.jpg")),
+    ]
+
+
+def test_one_photo_fills_the_canvas(photos):
+    assert [cell.box for cell in collage.make(photos[0], (300, 200)).cells] == [(0, 0, 300, 200)]
+
+
+@pytest.mark.parametrize(("given", "message"), [([], "No usable photo"), ([b"junk"], "photo 1: not an image")])
+def test_no_usable_photo_is_an_error(given, message):
+    with pytest.raises(collage.CollageError, match=message):
+        collage.make(given)
+
+
+@pytest.mark.parametrize(
+    "option", [{"size": "big"}, {"size": (0, 9)}, {"layout": "x"}, {"carrier": "x"}, {"gap": -1}, {"device": "x"}]
+)
+def test_a_bad_option_is_named_before_any_work(option, photos, analysed):
+    with pytest.raises(collage.CollageError, match=f"Bad {next(iter(option))}"):
+        collage.make(photos, **option)
+    assert not analysed
+
+
+def test_the_cache_goes_by_content_and_changes_no_pixel(folder, analysed):
+    fresh = collage.make(folder, (600, 400))
+    (folder / "0.jpg").rename(folder / "0 renamed.jpg")
+    assert np.array_equal(collage.make(folder, (600, 400)).image, fresh.image) and len(analysed) == 4
+    assert np.array_equal(collage.make(folder, (600, 400), cache=False).image, fresh.image) and len(analysed) == 8
+    Image.open(folder / "1.jpg").rotate(180).save(folder / "1.jpg")
+    collage.make(folder, (300, 400))
+    assert len(analysed) == 9
+
+
+def test_a_new_model_version_reuses_nothing(photos, analysed, monkeypatch):
+    collage.score(photos[0])
+    monkeypatch.setattr("collage.cache.model_version", lambda: "retrained")
+    collage.score(photos[0])
+    assert len(analysed) == 2
+
+
+def test_a_damaged_cache_costs_only_time(photos, private_cache):
+    (private_cache / "analyses").mkdir()
+    (private_cache / "analyses" / "cache.db").write_bytes(b"rubbish" * 999)
+    assert len(collage.score(photos[0]).photos[0].analysis.faces) == 1
+
+
+def test_progress_reaches_the_end_of_each_stage(photos):
+    steps = []
+    collage.make(photos, (300, 200), progress=lambda *step: steps.append(step))
+    assert ("Scoring", 4, 4) in steps and steps[-1] == ("Fitting", 4, 4)
+
+
+@pytest.mark.parametrize("size", [(200, 512), (512, 180)])
+def test_retarget_keeps_the_face(photos, size):
+    fitted = collage.retarget(photos[0], size)
+    _, width, height = shown_box(fitted.source_xy(), (180, 70, 90, 100))
+    assert (
+        fitted.image.shape == (size[1], size[0], 3) and width >= 80 and width / height == pytest.approx(0.9, abs=0.06)
+    )
+
+
+@pytest.mark.parametrize("name", ["a.JPG", "a.png", "a.webp", "a.tif"])
+def test_saved_files_are_srgb_without_source_metadata(tmp_path, photos, name):
+    exif, source = Image.Exif(), io.BytesIO()
+    exif[271] = "SecretCam"
+    Image.fromarray(photos[1]).save(source, "JPEG", exif=exif)
+    result = collage.make(source, (300, 200))
+    result.save(tmp_path / name)
+    saved = Image.open(tmp_path / name)
+    assert mean_difference(saved, result.image) < 3 and saved.info["icc_profile"]
+    assert b"SecretCam" not in (tmp_path / name).read_bytes() and os.listdir(tmp_path) == [name]
+
+
+def test_saving_never_harms_an_input_or_an_older_file(folder, tmp_path, monkeypatch):
+    result = collage.make(folder, (300, 200))
+    with pytest.raises(collage.CollageError, match="one of the input photos"):
+        result.save(folder / ".." / "photos" / "1.jpg")
+
+    def fill_the_disk(path, data):
+        path.write_text("part")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "old.jpg").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(collage.CollageError, match="No space left"):
+        result.save(tmp_path / "old.jpg")
+    assert (tmp_path / "old.jpg").read_text() == "old" and sorted(os.listdir(tmp_path)) == ["old.jpg", "photos"]

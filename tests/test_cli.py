@@ -1,0 +1,72 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+import collage
+from collage.cli import app
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_make_draws_what_the_api_draws_and_names_what_it_skips(folder, tmp_path):
+    (folder / "notes.jpg").write_text("not a photo")
+    result = run("make", folder, "-o", tmp_path / "out.png", "--size", "500x400", "--gap", 4, "--seed", 3)
+    assert result.exit_code == 0 and "notes.jpg: not an image" in result.stderr
+    assert np.array_equal(Image.open(tmp_path / "out.png"), collage.make(folder, (500, 400), gap=4, seed=3).image)
+
+
+def test_a_rerun_does_not_take_its_own_output_as_a_photo(folder):
+    for _ in range(2):
+        assert "4 photos" in run("make", folder, "-o", folder / "out.jpg", "--size", "300x200").stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "message"), [("1.jpg", "input photos"), ("out.doc", "Unknown output type"), ("no/a.jpg", "not exist")]
+)
+def test_a_bad_destination_is_refused_before_the_work(folder, output, message, monkeypatch):
+    monkeypatch.setattr(collage, "make", None)
+    result = run("make", folder, "-o", folder / output)
+    assert result.exit_code == 1 and message in result.stderr
+
+
+def test_an_empty_folder_is_an_error(tmp_path):
+    result = run("make", tmp_path, "-o", tmp_path / "out.jpg")
+    assert result.exit_code == 1 and "No usable photo" in result.stderr and not (tmp_path / "out.jpg").exists()
+
+
+def test_demo_needs_no_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "6 photos" in run("demo").stdout and np.asarray(Image.open("demo.jpg")).std() > 40
+
+
+def test_retarget(folder, tmp_path):
+    result = run("retarget", folder / "1.jpg", "-o", tmp_path / "out.jpg", "--size", "200×300", "--carrier", "Seam")
+    assert "carrier seam" in result.stdout and Image.open(tmp_path / "out.jpg").size == (200, 300)
+
+
+def test_score_prints_a_table_or_json(folder):
+    records = json.loads(run("score", folder, "--json").stdout)
+    assert [record["size"] for record in records[:2]] == [[512, 512], [451, 300]] and len(records[0]["faces"]) == 1
+    rows = run("score", folder).stdout.splitlines()[1:]
+    assert [float(row.split()[0]) for row in rows] == pytest.approx([r["retargetability"] for r in records], abs=0.006)
+
+
+@pytest.mark.parametrize(
+    ("module", "absent"),
+    [
+        ("collage.cli", {"numpy", "torch", "streamlit"}),
+        ("collage.api", {"torch", "streamlit"}),
+        ("scoring.network", {"collage"}),
+        ("carriers", {"collage", "scoring", "torch"}),
+    ],
+)
+def test_imports_go_one_way_and_stay_light(module, absent):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
+    assert module in loaded.split() and not absent & set(loaded.split())
