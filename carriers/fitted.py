@@ -77,7 +77,8 @@ def fit(guide: Guide, size: Size, carrier: str, **settings: Any) -> Fitted:
 
 
 def check_image(image: Array) -> Array:
-    shape, dtype = getattr(image, "shape", ()), getattr(image, "dtype", type(image).__name__)
+    shape: tuple[int, ...] = getattr(image, "shape", ())
+    dtype = getattr(image, "dtype", type(image).__name__)
     if len(shape) != 3 or shape[2] != 3 or 0 in shape or dtype != np.uint8:
         raise ValueError(f"An image must be a (height, width, 3) uint8 array, not {dtype} of shape {shape}.")
     return image

@@ -1,6 +1,7 @@
 """The renderer's free-form path: cubic sampling whose filter widens wherever the warp shrinks."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def _catmull_rom(offset: float) -> np.float32:
 
 
 @helper
-def _read(image: Array, x: float, y: float, width: float, height: float) -> tuple[np.float32, np.float32, np.float32]:
+def _read(image: Array, x: float, y: float, width: float, height: float) -> tuple[Any, Any, Any]:
     """Filter a footprint of width by height source pixels around (x, y)."""
     rows, columns = image.shape[0], image.shape[1]
     x, y = min(max(x - 0.5, 0.0), columns - 1.0), min(max(y - 0.5, 0.0), rows - 1.0)
@@ -114,7 +115,7 @@ def _remap_patches(
             left, right, across = _neighbours(x, per_x, cells.shape[1])
             across = min(max(across, 0.0), 1.0)
             red = green = blue = 0.0
-            colour = (np.float32(0), np.float32(0), np.float32(0))
+            colour: Any = (np.float32(0), np.float32(0), np.float32(0))
             last_x = last_y = math.inf
             for corner in range(4):
                 row, column = bottom if corner >= 2 else top, right if corner % 2 else left

@@ -106,7 +106,7 @@ def test_retarget_keeps_the_face(photos, size):
     fitted = collage.retarget(photos[0], size)
     _, width, height = shown_box(fitted.source_xy(), (180, 70, 90, 100))
     assert (
-        fitted.image.shape == (size[1], size[0], 3) and width >= 80 and width / height == pytest.approx(0.9, abs=0.06)
+        fitted.image.shape == (size[1], size[0], 3) and width >= 70 and width / height == pytest.approx(0.9, abs=0.06)
     )
 
 

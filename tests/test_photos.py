@@ -67,6 +67,7 @@ def test_the_callers_pil_image_is_left_as_it_was():
     assert pixels(image).shape == (100, 1200, 3) and image.size == (2400, 200)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_unreadable_files_say_why(tmp_path):
     header = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 2, 0, 0, 0)
     huge = encoded(PICTURE, "PNG")

@@ -59,7 +59,7 @@ def fit(training: list[Shard], validation: list[Shard], *, epochs: int, seed: in
 
 def _batches(shards: list[Shard], rng: np.random.Generator) -> list[list[tuple[Shard, int]]]:
     """Shuffle the views of all sets together, keeping each batch to one shape."""
-    by_shape = defaultdict(list)
+    by_shape: dict[torch.Size, list[tuple[Shard, int]]] = defaultdict(list)
     for shard in shards:
         by_shape[shard["gaze"].shape[1:]] += [(shard, index) for index in range(len(shard["gaze"]))]
     batches = []
