@@ -11,8 +11,8 @@ pyvips.cache_set_max(0)
 
 
 def grid_shape(count: int, size: tuple[int, int]) -> tuple[int, int, int]:
-    """Return the columns, and a cell's width and height, of a grid with nearly square cells."""
-    columns = max(1, min(count, round(math.sqrt(count * size[0] / size[1]))))
+    """Return the columns, and a cell's width and height, of a grid whose cells are near the usual 4:3."""
+    columns = max(1, min(count, round(math.sqrt(count * size[0] / size[1] * 3 / 4))))
     return columns, size[0] // columns, size[1] // math.ceil(count / columns)
 
 

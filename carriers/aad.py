@@ -3,7 +3,7 @@
 from typing import Literal
 
 from carriers.device import Array, namespace
-from carriers.guide import GRID, Guide
+from carriers.guide import Guide
 from carriers.maps import interval_sums
 from carriers.scale import natural_scale
 from carriers.warps import WHOLE, AxisWarp, Size, Warp, Window
@@ -12,7 +12,6 @@ Energy = Literal["asap", "arap"]
 CELLS = 32
 THINNEST = 0.2  # of the mean row or column: keeps every one above zero, so nothing folds over
 CROPPED_BELOW = 0.55  # a border strip squeezed to less than this share of its shape is cropped
-FACE_WEIGHT = 30.0
 SMOOTHING = 0.1
 
 
@@ -44,18 +43,12 @@ def deform(
     xp = guide.xp
     left, top, right, bottom = window
     xs, ys = xp.linspace(left, right, CELLS + 1), xp.linspace(top, bottom, CELLS + 1)
-    weights = shape_weights(guide)
-    weights = interval_sums(interval_sums(weights, ys[:-1], ys[1:], 0), xs[:-1], xs[1:], 1)
+    weights = interval_sums(interval_sums(guide.stiffness, ys[:-1], ys[1:], 0), xs[:-1], xs[1:], 1)
     source = (right - left) * guide.size[0], (bottom - top) * guide.size[1]
     scale = natural_scale(source, size)
     means = size[0] / source[0] / scale, size[1] / source[1] / scale
     widths, heights = solve(*quadratic(weights / weights.mean(), energy, smoothing), means).reshape(2, CELLS)
     return AxisWarp(xp.stack([_edges(widths), xs]), xp.stack([_edges(heights), ys]))
-
-
-def shape_weights(guide: Guide) -> Array:
-    """Return how much each cell's shape matters to a least-squares warp; about 1 on average without faces."""
-    return guide.rigidity * GRID**2 + FACE_WEIGHT * guide.face_mask + guide.bodies
 
 
 def quadratic(weights: Array, energy: Energy, smoothing: float) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from carriers import aad, crop, seam
+from carriers import aad, crop, multiop, seam
 from carriers.damage import Damage, face_squeeze, judge
 from carriers.footprint import Footprint, footprint
 from carriers.guide import Guide
@@ -11,7 +11,8 @@ from carriers.warps import AxisWarp, Size, Warp
 GOOD_ENOUGH = 0.004  # damage below which nothing else is tried
 WORTH_A_WARP = 0.1  # damage below which only gentle warps are tried
 MOST_FACE_SQUEEZE = 0.06
-MOST_BODY_SQUEEZE = 0.1
+MOST_SUBJECT_SQUEEZE = 0.08
+MOST_SQUEEZED = 0.12
 MOST_LINE_DAMAGE = 0.03
 GENTLE = (0.03, 0.07, 0.13)  # log of how much more than a crop the warp's window holds
 FIRM = (0.2, 0.3, 0.45)
@@ -24,10 +25,12 @@ def choose(guide: Guide, size: Size) -> tuple[str, Warp, Damage]:
     best = "crop", warp, judge(guide, warp, size, footprint(warp, guide.size, size))
     for name, warp in _challengers(guide, size, best[2].total):
         prints = footprint(warp, guide.size, size)
-        if _distorts_people(guide, prints):
+        must_edit = guide.remove is not None
+        if _distorts_subjects(guide, prints) and not must_edit:
             continue
         damage = judge(guide, warp, size, prints)
-        if damage.total < best[2].total and damage.lines <= MOST_LINE_DAMAGE:
+        unnoticed = damage.lines <= MOST_LINE_DAMAGE and damage.squeezed <= MOST_SQUEEZED
+        if damage.total < best[2].total and (unnoticed or must_edit):
             best = name, warp, damage
     return best
 
@@ -44,12 +47,17 @@ def _challengers(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple
         yield "aad", aad.deform(guide, size, window)
         if growth < 1 + extra:
             break
+    if guide.remove is not None:
+        yield "crop", crop.plan(guide, size)
     if crop_damage >= WORTH_A_WARP:
         yield "aad", aad.plan(guide, size)
         yield "seam", seam.plan(guide, size)
+        yield "multiop", multiop.plan(guide, size)
 
 
-def _distorts_people(guide: Guide, prints: Footprint) -> bool:
-    bodies = guide.bodies * (guide.bodies > 0.5)
-    body_squeeze = (bodies * prints.squeeze).sum() / ((bodies * prints.shown).sum() + 1e-6)
-    return bool(body_squeeze > MOST_BODY_SQUEEZE) or bool((face_squeeze(guide, prints) > MOST_FACE_SQUEEZE).any())
+def _distorts_subjects(guide: Guide, prints: Footprint) -> bool:
+    """Tell whether any face, the people, or what matters most would be visibly out of shape."""
+    for subject in guide.bodies > 0.5, guide.importance > 0.3:
+        if (subject * prints.squeeze).sum() > MOST_SUBJECT_SQUEEZE * (subject * prints.shown).sum():
+            return True
+    return bool((face_squeeze(guide, prints) > MOST_FACE_SQUEEZE).any())

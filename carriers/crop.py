@@ -10,17 +10,19 @@ from carriers.warps import AxisWarp, Size, Warp, Window
 
 POSITIONS = 129
 CENTRING = 0.03  # breaks near-ties in favour of a window with the subject in its middle
+SPLITTING = 0.05  # a side edge through a person looks careless, where one across the waist does not
 LEGIBLE = 40  # output pixels across a subject, below which it gets hard to recognise
 ZOOMS = (1.2, 1.45, 1.75, 2.1, 2.5)
 
 
 def plan(guide: Guide, size: Size) -> Warp:
-    """Take the window of least damage. For a thumbnail so small that the subject would vanish, close in on it."""
+    """Take the window of least damage. Close in only to leave out a masked object, or for a tiny thumbnail."""
     width, height = guide.largest_window(size)
     scale = size[0] / (width * guide.size[0])
     subject = scale * _subject_pixels(guide)
     choices = []
-    for zoom in (1.0, *(zoom for zoom in ZOOMS if subject < LEGIBLE and scale * zoom <= 1)):
+    zooms = [zoom for zoom in ZOOMS if (subject < LEGIBLE and scale * zoom <= 1) or guide.remove is not None]
+    for zoom in (1.0, *zooms):
         window, cost = best_window(guide, width / zoom, height / zoom)
         choices.append((cost + max(0, 1 - subject * zoom / LEGIBLE), window))
     return AxisWarp.of_window(min(choices)[1], guide.xp)
@@ -34,7 +36,9 @@ def best_window(guide: Guide, width: float, height: float) -> tuple[Window, floa
     weights = xp.maximum(guide.worth, 0)
     x, y = ((weights.sum(axis) * centres(GRID, xp)).sum() / xp.maximum(weights.sum(), 1e-9) for axis in (0, 1))
     off_centre = (lefts + width / 2 - x) ** 2 + (tops[:, None] + height / 2 - y) ** 2
-    row, column = divmod(int((costs + CENTRING * off_centre).argmin()), len(lefts))  # waits for the device
+    split = _split_bodies(guide, lefts, width, 0) if guide.upright else _split_bodies(guide, tops, height, 1)[:, None]
+    best = int((costs + CENTRING * off_centre + SPLITTING * split).argmin())  # waits for the device
+    row, column = divmod(best, len(lefts))
     left, top = float(lefts[column]), float(tops[row])
     return (left, top, left + width, top + height), float(costs[row, column])
 
@@ -57,6 +61,14 @@ def window_costs(guide: Guide, lefts: Array, rights: Array, tops: Array, bottoms
     room = (rights - lefts)[:, None], (bottoms - tops)[:, None, None]
     faces = face_damage(guide, shown(guide.faces), shown(heads(guide.faces)), room)
     return xp.maximum(guide.worth.sum() - kept + guide.removal_debt, 0) + FACE_COST * faces
+
+
+def _split_bodies(guide: Guide, starts: Array, extent: float, axis: int) -> Array:
+    """Return the length of each window's two edges that runs through people. A mere trim counts less."""
+    xp = guide.xp
+    through = guide.bodies.mean(axis).astype(xp.float64)
+    before, after = (xp.interp(edge, centres(GRID, xp), through) for edge in (starts, starts + extent))
+    return before * xp.minimum(starts / 0.1, 1) + after * xp.minimum((1 - starts - extent) / 0.1, 1)
 
 
 def _starts(guide: Guide, extent: float, axis: int) -> Array:

@@ -45,7 +45,6 @@ def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
 
 def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
     """Like `measure`, for a caller that already has the footprint."""
-    left, top, right, bottom = warp.frame
     keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
     face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, heads(guide.faces)))
     faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
@@ -54,7 +53,7 @@ def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
         squeezed=float((guide.rigidity * prints.spoilt).sum()),
         faces=float(faces),
         lines=0.0 if keeps_lines else float(_bent_lines(guide, prints, size)),
-        blank=1 - (right - left) * (bottom - top),
+        blank=prints.blank,
     )
 
 

@@ -21,6 +21,7 @@ class Footprint(NamedTuple):
     squeeze: Array  # log of the change in aspect ratio, times `shown`
     spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
     landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
+    blank: float  # share of the output that shows no part of the source
 
 
 def footprint(warp: Warp, source_size: Size, size: Size) -> Footprint:
@@ -33,7 +34,8 @@ def footprint(warp: Warp, source_size: Size, size: Size) -> Footprint:
     shown = xp.minimum(sums[0], 1)
     repeats = xp.maximum(sums[0], 1)
     landing = (sums[3:] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
-    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing)
+    blank = 1 - (right - left) * (bottom - top) * float(xp.isfinite(corners[..., 0]).mean())  # waits for the device
+    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank)
 
 
 @helper

@@ -19,6 +19,7 @@ BACKGROUND = 0.06  # share of the worth that is spread evenly: nothing is free t
 MASK_WORTH = 3.0  # of a user's mask, where the whole photo is worth 1
 DETAIL_RIGIDITY = 0.3
 BODY_RIGIDITY = 0.3
+FACE_STIFFNESS = 30.0
 FULL_FACE = 0.07  # faces smaller than this share of the long side count in proportion
 SHORTEST_LINE = 0.08  # of the long side
 
@@ -48,6 +49,7 @@ class Guide:
     ) -> None:
         self.image = image
         self.size: Size = size or (image.shape[1], image.shape[0])
+        self.upright = True
         self.xp: ModuleType = namespace(image)
         self.protect, self.remove = self._mask(protect), self._mask(remove)
         self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
@@ -107,13 +109,9 @@ class Guide:
 
     @cached_property
     def stiffness(self) -> Array:
-        """Rigidity for carriers to plan with: faces and protected cells are 1, and cells to remove 0."""
-        xp = self.xp
-        stiffness = xp.maximum(0.7 * self.rigidity / self.rigidity.max(), self.face_mask)
-        stiffness = xp.maximum(stiffness, xp.maximum(0.5 * self.bodies, 0.6 * self.importance))
-        if self.protect is not None:
-            stiffness = xp.maximum(stiffness, self._on_grid(self.protect))
-        return stiffness if self.remove is None else stiffness * (1 - self._on_grid(self.remove))
+        """The weight of each cell's shape in a least-squares warp: about 1 on average, and far more in a face."""
+        stiffness = self.rigidity * GRID**2 + FACE_STIFFNESS * self.face_mask + self.bodies
+        return stiffness if self.remove is None else stiffness * (1 - 0.99 * self._on_grid(self.remove))
 
     @cached_property
     def face_mask(self) -> Array:
@@ -156,7 +154,7 @@ class Guide:
                 setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])
             elif name != "xp" and getattr(value, "ndim", 0) >= 2:
                 setattr(flipped, name, value.swapaxes(0, 1))
-        flipped.size = self.size[::-1]
+        flipped.size, flipped.upright = self.size[::-1], not self.upright
         return flipped
 
     def narrowing(self, plan: Callable[["Guide", Size], Warp], size: Size) -> Warp:

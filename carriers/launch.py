@@ -20,7 +20,7 @@ from typing import Any
 
 import numba
 
-from carriers.device import Array, on_gpu
+from carriers.device import Array, namespace, on_gpu
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 GPU_LANES = 256
@@ -60,7 +60,7 @@ class Kernel:
 
     def __call__(self, parts: int, *arguments: Any) -> None:
         if on_gpu(arguments[0]):
-            self.on_cuda(parts, *arguments)
+            self.on_cuda(parts, *arguments, stream=namespace(arguments[0]).cuda.get_current_stream().ptr)
         else:
             self.on_cpu(parts, *arguments)
 
@@ -71,8 +71,10 @@ class Kernel:
             with ThreadPoolExecutor(parts) as pool:
                 list(pool.map(lambda part: self._cpu(part, parts, *arguments), range(parts)))
 
-    def on_cuda(self, parts: int, *arguments: Any) -> None:
-        self._cuda[parts, GPU_LANES](0, parts, *arguments)
+    def on_cuda(self, parts: int, *arguments: Any, stream: int = 0) -> None:
+        from numba import cuda
+
+        self._cuda[parts, GPU_LANES, cuda.external_stream(stream) if stream else 0](0, parts, *arguments)
 
     @functools.cached_property
     def _cuda(self) -> Any:

@@ -69,6 +69,14 @@ def gradient_strength(grey: Array) -> Array:
     return xp.hypot(padded[1:-1, 2:] - padded[1:-1, :-2], padded[2:, 1:-1] - padded[:-2, 1:-1]) / 2
 
 
+def interp_rows(at: Array, positions: Array, values: Array) -> Array:
+    """`numpy.interp` for every row at once. `at` is shared by the rows; it and each row of `positions` span [0, 1]."""
+    xp = namespace(positions)
+    apart = 2 * xp.arange(len(positions))[:, None]
+    flat = xp.ascontiguousarray(xp.broadcast_to(values, positions.shape), xp.float64).ravel()
+    return xp.interp((at + apart).ravel(), (positions + apart).ravel(), flat).reshape(len(positions), -1)
+
+
 def cell_overlaps(starts: Array, ends: Array, count: int) -> Array:
     """Return the share of each of `count` cells of [0, 1] that each interval covers: (intervals, count)."""
     xp = namespace(starts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from carriers import aad, auto, crop, scale, seam
+from carriers import aad, auto, crop, filtering, multiop, pad, scale, seam, shiftmap, sns, warp
 from carriers.damage import Damage, measure
 from carriers.guide import Guide
 from carriers.warps import Size, Warp
@@ -11,8 +11,14 @@ from carriers.warps import Size, Warp
 CARRIERS: dict[str, Callable[..., Warp]] = {
     "crop": crop.plan,
     "scale": scale.plan,
+    "pad": pad.plan,
     "seam": seam.plan,
     "aad": aad.plan,
+    "multiop": multiop.plan,
+    "shiftmap": shiftmap.plan,
+    "filtering": filtering.plan,
+    "sns": sns.plan,
+    "warp": warp.plan,
 }
 
 
@@ -29,7 +35,10 @@ def check_name(carrier: str) -> str:
 
 def plan(guide: Guide, size: Size, carrier: str, **settings: Any) -> tuple[str, Warp, Damage]:
     """Return the carrier used, its warp and its damage. `settings` go to the carrier's own planner."""
-    if check_name(carrier) == "auto":
-        return auto.choose(guide, size, **settings)
-    warp = CARRIERS[carrier](guide, size, **settings)
-    return carrier, warp, measure(guide, warp, size)
+    known = {} if check_name(carrier) == "auto" else CARRIERS[carrier].__kwdefaults__ or {}
+    if unknown := sorted(settings.keys() - known.keys()):
+        raise ValueError(f"The carrier {carrier} has no setting {unknown[0]!r}. It has: {', '.join(known) or 'none'}.")
+    if carrier == "auto":
+        return auto.choose(guide, size)
+    planned = CARRIERS[carrier](guide, size, **settings)
+    return carrier, planned, measure(guide, planned, size)

@@ -7,24 +7,19 @@ import numpy as np
 
 from carriers.device import Array, namespace
 from carriers.launch import Kernel, block, helper, lanes, parts_for
-from carriers.warps import MeshWarp, PatchWarp, Size
+from carriers.warps import FieldWarp, Size
 
 WIDEST = 24  # source pixels: bounds the work for one output pixel
 
 
-def remap_mesh(image: Array, warp: MeshWarp, size: Size) -> Array:
+def remap(image: Array, warp: FieldWarp, size: Size) -> Array:
+    """Render a free-form warp of an RGB uint8 image."""
     xp = namespace(image)
+    height, width = image.shape[:2]
     output = xp.empty((size[1], size[0], 3), xp.uint8)
-    points = xp.ascontiguousarray(warp.points * xp.asarray(image.shape[1::-1]), xp.float32)
-    _remap_mesh(parts_for(output), xp.ascontiguousarray(image), points, output)
-    return output
-
-
-def remap_patches(image: Array, warp: PatchWarp, size: Size) -> Array:
-    xp = namespace(image)
-    output = xp.empty((size[1], size[0], 3), xp.uint8)
-    cells = xp.ascontiguousarray(warp.cells, xp.int32)
-    _remap_patches(parts_for(output), xp.ascontiguousarray(image), cells, *warp.grid, output)
+    xs, ys = (xp.ascontiguousarray(warp.points[..., axis] * side, xp.float64) for axis, side in enumerate((width, height)))
+    step = warp.step[0] * width, warp.step[1] * height
+    _remap(parts_for(output), xp.ascontiguousarray(image), xs, ys, xp.ascontiguousarray(warp.cuts), *step, output)
     return output
 
 
@@ -86,45 +81,30 @@ def _interpolate(
 
 
 @Kernel
-def _remap_mesh(part: int, parts: int, image: Array, points: Array, output: Array) -> None:
-    per_x, per_y = points.shape[1] / output.shape[1], points.shape[0] / output.shape[0]
-    xs, ys = points[:, :, 0], points[:, :, 1]
+def _remap(
+    part: int, parts: int, image: Array, xs: Array, ys: Array, cuts: Array, step_x: float, step_y: float, output: Array
+) -> None:
+    """At a cut, each of the four cells around a pixel continues its own piece of the source, and they cross-fade."""
+    per_x, per_y = xs.shape[1] / output.shape[1], xs.shape[0] / output.shape[0]
     for y in range(block(part), output.shape[0], parts):
-        top, bottom, down = _neighbours(y, per_y, points.shape[0])
+        top, bottom, down = _neighbours(y, per_y, xs.shape[0])
         for x in lanes(output.shape[1]):
-            left, right, across = _neighbours(x, per_x, points.shape[1])
+            left, right, across = _neighbours(x, per_x, xs.shape[1])
             source_x, x_across, x_down = _interpolate(xs, top, bottom, down, left, right, across)
             source_y, y_across, y_down = _interpolate(ys, top, bottom, down, left, right, across)
             width = math.sqrt((x_across * per_x) ** 2 + (x_down * per_y) ** 2)
             height = math.sqrt((y_across * per_x) ** 2 + (y_down * per_y) ** 2)
-            red, green, blue = _read(image, source_x, source_y, width, height)
-            _write(output, y, x, red, green, blue)
-
-
-@Kernel
-def _remap_patches(
-    part: int, parts: int, image: Array, cells: Array, grid_width: int, grid_height: int, output: Array
-) -> None:
-    """Each of the four cells around a pixel continues its own piece of the source; a cut is their cross-fade."""
-    per_x, per_y = cells.shape[1] / output.shape[1], cells.shape[0] / output.shape[0]
-    cell_width, cell_height = image.shape[1] / grid_width, image.shape[0] / grid_height
-    for y in range(block(part), output.shape[0], parts):
-        top, bottom, down = _neighbours(y, per_y, cells.shape[0])
-        down = min(max(down, 0.0), 1.0)
-        for x in lanes(output.shape[1]):
-            left, right, across = _neighbours(x, per_x, cells.shape[1])
-            across = min(max(across, 0.0), 1.0)
             red = green = blue = 0.0
-            colour: Any = (np.float32(0), np.float32(0), np.float32(0))
-            last_x = last_y = math.inf
-            for corner in range(4):
-                row, column = bottom if corner >= 2 else top, right if corner % 2 else left
-                weight = (down if corner >= 2 else 1 - down) * (across if corner % 2 else 1 - across)
+            weight = 1.0
+            for corner in range(4 if cuts[top, left] else 1):
+                if cuts[top, left]:
+                    row, column = bottom if corner // 2 else top, right if corner % 2 else left
+                    weight = abs(1 - corner // 2 - min(max(down, 0.0), 1.0))
+                    weight *= abs(1 - corner % 2 - min(max(across, 0.0), 1.0))
+                    source_x = xs[row, column] + (left + across - column) * step_x
+                    source_y = ys[row, column] + (top + down - row) * step_y
+                    width, height = step_x * per_x, step_y * per_y
                 if weight > 0:
-                    source_x = (cells[row, column, 0] - column + (x + 0.5) * per_x) * cell_width
-                    source_y = (cells[row, column, 1] - row + (y + 0.5) * per_y) * cell_height
-                    if source_x != last_x or source_y != last_y:
-                        colour = _read(image, source_x, source_y, cell_width * per_x, cell_height * per_y)
-                        last_x, last_y = source_x, source_y
+                    colour = _read(image, source_x, source_y, width, height)
                     red, green, blue = red + weight * colour[0], green + weight * colour[1], blue + weight * colour[2]
             _write(output, y, x, red, green, blue)

@@ -6,9 +6,9 @@ import numpy as np
 
 from carriers.device import Array, namespace
 from carriers.maps import blur
-from carriers.remap import remap_mesh, remap_patches
+from carriers.remap import remap
 from carriers.resample import resample, resize
-from carriers.warps import WHOLE, AxisWarp, MeshWarp, PadWarp, PatchWarp, Size, Warp
+from carriers.warps import WHOLE, AxisWarp, FieldWarp, PadWarp, Size, Warp
 
 BACKDROP_CELLS = 96
 
@@ -20,10 +20,8 @@ def render(image: Array, warp: Warp, size: Size) -> Array:
             return _padded(image, warp, size)
         case AxisWarp():
             return resample(image, warp, size)
-        case MeshWarp():
-            return remap_mesh(_no_larger_than_needed(image, size), warp, size)
-        case PatchWarp():
-            return remap_patches(_no_larger_than_needed(image, size), warp, size)
+        case FieldWarp():
+            return remap(_no_larger_than_needed(image, size), warp, size)
     raise TypeError(f"Cannot render a {type(warp).__name__}.")
 
 

@@ -6,7 +6,7 @@ from carriers.guide import Guide
 from carriers.maps import blur, resize_map
 from carriers.resample import fit_within
 from carriers.scale import natural_scale
-from carriers.warps import WHOLE, AxisWarp, MeshWarp, PatchWarp, Size, Warp
+from carriers.warps import WHOLE, AxisWarp, FieldWarp, Size, Warp
 
 PLAN_SIDE = 512
 LONGEST_EXACT = 30_000  # pixels; keeps the sum of a seam's costs inside 32 bits
@@ -14,7 +14,8 @@ IMPORTANCE_BIAS = 150  # in grey levels of forward energy
 FACE_BIAS = 8_000
 MASK_BIAS = 20_000
 GROWTH = 0.4  # the most seams repeated in one round, as a share of the width: more would be plain scaling
-SOFTENING = 1.6  # plan pixels
+SOFTENING = 2  # plan pixels each way
+CUT = 4.5  # this many seams side by side make a cut, and fewer a squeeze
 
 
 def plan(guide: Guide, size: Size, *, exact: bool = False) -> Warp:
@@ -35,10 +36,11 @@ def _plan_width(guide: Guide, size: Size, exact: bool) -> Warp:
         raise ValueError(f"Exact seam carving takes sides of up to {LONGEST_EXACT} pixels.")
     grid = guide.size if exact else fit_within(guide.size, max(16, round(PLAN_SIDE / max(1, kept / 3))))
     width = max(1, round(grid[0] * kept))
-    if not exact and min(width, *grid) < 2:  # too few pixels to choose among
+    unchanged = width == grid[0] and guide.remove is None
+    if unchanged or (not exact and min(width, *grid) < 2):  # too few pixels to choose among
         return AxisWarp.of_window(WHOLE, guide.xp)
     columns = choose_columns(guide, grid, width)
-    return patches(columns, grid) if exact else softened(columns, grid[0])
+    return FieldWarp.of_columns(columns, grid[0], cut=0.5) if exact else softened(columns, grid[0])
 
 
 def choose_columns(guide: Guide, grid: Size, width: int) -> Array:
@@ -66,7 +68,8 @@ def seam_bias(guide: Guide, grid: Size) -> Array:
         bias += FACE_BIAS * (resize_map(guide.face_mask, grid) > 0.25)
     for mask, value in ((guide.protect, MASK_BIAS), (guide.remove, -MASK_BIAS)):
         if mask is not None:
-            bias[resize_map(mask, grid) > 0.05] = value
+            marked = resize_map(mask, grid)
+            bias[(marked if grid == guide.size else blur(marked, 1)) > 0.02] = value
     return xp.rint(bias).astype(xp.int16)
 
 
@@ -75,19 +78,20 @@ def surviving(order: Array, seams: int) -> Array:
     return namespace(order).nonzero(order >= seams)[1].reshape(len(order), -1)
 
 
-def patches(columns: Array, grid: Size) -> PatchWarp:
-    xp = namespace(columns)
-    return PatchWarp(xp.stack(xp.broadcast_arrays(columns, xp.arange(grid[1])[:, None]), -1), grid)
+def softened(columns: Array, source_width: int) -> FieldWarp:
+    """Smooth how far each pixel moved, so that an enlarged render shows no stair steps along the seams.
 
-
-def softened(columns: Array, source_width: int) -> MeshWarp:
-    """Blur how far each pixel moved, so that an enlarged render shows no stair steps along the seams."""
+    Where many seams ran side by side the cut stays: smoothing it would bring back what they removed, as a streak.
+    """
     xp = namespace(columns)
-    height, width = columns.shape
-    shift = blur((columns - xp.arange(width)).astype(xp.float32), SOFTENING)
-    x = xp.clip(shift + xp.arange(width), 0, source_width - 1) + 0.5
-    y = xp.arange(height)[:, None] + 0.5
-    return MeshWarp(xp.stack(xp.broadcast_arrays(x / source_width, y / height), -1).astype(xp.float32))
+    places = xp.arange(columns.shape[1], dtype=xp.float32)
+    shift = columns.astype(xp.float32) - places
+    for _ in range(4):
+        padded = xp.pad(shift, ((SOFTENING, SOFTENING), (0, 0)), mode="edge")
+        others = xp.stack([padded[start : start + len(shift)] for start in range(2 * SOFTENING + 1)])
+        joined = xp.abs(others - shift) <= CUT
+        shift = ((others * joined).sum(0) / joined.sum(0, dtype=xp.float32)).T
+    return FieldWarp.of_columns(xp.clip(shift + places, 0, source_width - 1), source_width, CUT)
 
 
 def _seams_to_erase(grey: Array, bias: Array) -> int:

@@ -3,8 +3,10 @@
 Both sides are in fractions of the width and height, so that one warp renders at any resolution.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 
 import numpy as np
@@ -69,46 +71,54 @@ class AxisWarp(Warp):
 
 
 @dataclass(frozen=True)
-class MeshWarp(Warp):
-    """A continuous warp: the source (x, y) of the middle of each cell of an output grid, (rows, columns, 2)."""
+class FieldWarp(Warp):
+    """A free-form warp: the source (x, y) of the middle of each cell of an output grid, (rows, columns, 2).
+
+    Between cells it is interpolated, except across a cut. `step` is how far the source position moves from one cell to
+    the next where nothing is deformed. Neighbours that depart from it by more than `cut` steps have a cut between them.
+    """
 
     points: Array
+    step: tuple[float, float] = (1.0, 1.0)
+    cut: float = math.inf
+
+    @classmethod
+    def of_columns(cls, columns: Array, source_width: int, cut: float) -> "FieldWarp":
+        """Build it from the source column of each cell, on a source grid with the same rows."""
+        xp = namespace(columns)
+        points = xp.broadcast_arrays((columns + 0.5) / source_width, centres(len(columns), xp)[:, None])
+        return cls(xp.stack(points, -1), (1 / source_width, 1 / len(columns)), cut)
 
     @property
     def xp(self) -> ModuleType:
         return namespace(self.points)
 
     def sample(self, across: Array, down: Array) -> Array:
-        rows, columns = self.points.shape[:2]
-        return lerp(lerp(self.points, across * columns - 0.5, 1), down * rows - 0.5, 0)
-
-    def transposed(self) -> "MeshWarp":
-        return MeshWarp(self.points.transpose(1, 0, 2)[..., ::-1])
-
-
-@dataclass(frozen=True)
-class PatchWarp(Warp):
-    """A warp with cuts: each cell of an output grid shows one whole cell of a source grid.
-
-    `cells` is (rows, columns, 2) integer (x, y) indices into the source grid, which is `grid` cells wide and high.
-    """
-
-    cells: Array
-    grid: Size
-
-    @property
-    def xp(self) -> ModuleType:
-        return namespace(self.cells)
-
-    def sample(self, across: Array, down: Array) -> Array:
         xp = self.xp
-        rows, columns = self.cells.shape[:2]
-        column, row = (xp.clip(at * n, 0, n - 1).astype(xp.int64) for at, n in ((across, columns), (down, rows)))
-        within = xp.stack(xp.meshgrid(across * columns - column, down * rows - row), -1)
-        return (self.cells[row][:, column] + within) / xp.asarray(self.grid)
+        rows, columns = self.points.shape[:2]
+        x, y = across * columns - 0.5, down * rows - 0.5
+        smooth = lerp(lerp(self.points, x, 1), y, 0)
+        if self.cut == math.inf:
+            return smooth
+        left, top = (xp.clip(xp.floor(at), 0, max(n - 2, 0)).astype(xp.int64) for at, n in ((x, columns), (y, rows)))
+        column, row = (xp.clip(xp.rint(at), 0, n - 1).astype(xp.int64) for at, n in ((x, columns), (y, rows)))
+        nearest = self.points[row][:, column] + xp.stack(xp.meshgrid(x - column, y - row), -1) * xp.asarray(self.step)
+        return xp.where(self.cuts[top][:, left, None], nearest, smooth)
 
-    def transposed(self) -> "PatchWarp":
-        return PatchWarp(self.cells.transpose(1, 0, 2)[..., ::-1], self.grid[::-1])
+    @cached_property
+    def cuts(self) -> Array:
+        """Whether a cut runs among each cell and its neighbours to the right and below."""
+        xp = self.xp
+        rows, columns = self.points.shape[:2]
+        cuts = xp.zeros((rows, columns), bool)
+        for axis, index in enumerate((xp.arange(columns), xp.arange(rows)[:, None])):
+            shift = xp.pad((self.points[..., axis] / self.step[axis] - index).astype(xp.float32), (0, 1), mode="edge")
+            for other in shift[1:, :-1], shift[:-1, 1:], shift[1:, 1:]:
+                cuts |= xp.abs(other - shift[:-1, :-1]) > self.cut
+        return cuts
+
+    def transposed(self) -> "FieldWarp":
+        return FieldWarp(self.points.transpose(1, 0, 2)[..., ::-1], self.step[::-1], self.cut)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,10 @@
 from .api import make as make
 from .api import retarget as retarget
 from .api import score as score
+from .assessment import assess as assess
+from .assessment import assess_damage as assess_damage
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .errors import CollageError as CollageError
 from .results import Cell as Cell
 from .results import Collage as Collage

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import scoring
-from carriers.launch import CORES
+from carriers.batch import CPU_WORKERS
+from carriers.device import Array, Device, device_namespace
 from carriers.warps import Size
 from collage import cache
 from collage.errors import CollageError, PhotoError
@@ -17,7 +18,6 @@ from collage.sources import Source, name_of
 from scoring.network_input import network_input
 
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
-THREADS = min(CORES, 8)
 CHUNK = 16  # photos decoded before the network runs
 HELD_BYTES = 600_000_000  # of working copies kept for rendering; the rest are decoded again
 
@@ -30,6 +30,11 @@ class Scored:
     name: str
     analysis: scoring.Analysis
     photo: Photo = field(repr=False)
+
+    def pixels_for(self, size: Size, device: Device) -> Array:
+        """Return the photo on the device, in enough detail to cover `size`."""
+        source = self.analysis.size
+        return device_namespace(device).asarray(self.photo.pixels(source, max(np.divide(size, source))))
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def score_all(
     scored: list[Scored] = []
     skipped: list[Skipped] = []
     progress("Scoring", 0, len(sources))
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(CPU_WORKERS) as pool:
         for start in range(0, len(sources), CHUNK):
             indices = range(start, min(start + CHUNK, len(sources)))
             opened = list(pool.map(lambda index: _open(sources[index], index, options), indices))
@@ -79,6 +84,10 @@ def score_all(
     if not scored:
         raise CollageError("\n".join(["No usable photo was found.", *map(str, skipped)]))
     return sorted(scored, key=lambda item: item.index), skipped
+
+
+def score_one(source: Source, options: ScoreOptions) -> Scored:
+    return score_all([source], options, no_progress)[0][0]
 
 
 def _open(source: Source, index: int, options: ScoreOptions) -> Scored | Skipped | _Unscored:

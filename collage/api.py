@@ -1,15 +1,18 @@
 """The Python API."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from carriers.device import Device, device_namespace
-from carriers.fitted import Fitted, fit
+from carriers.batch import each
+from carriers.device import Device, device_namespace, to_host
+from carriers.fitted import fit
+from carriers.registry import plan
+from carriers.render import render
 from carriers.warps import Size
-from collage.album import THREADS, Progress, Scored, no_progress, score_all
+from collage.album import Progress, Scored, no_progress, score_all, score_one
+from collage.errors import CollageError
+from collage.masks import read_mask
 from collage.layout import Box, lay_out
 from collage.layout.losses import Losses
 from collage.options import CollageOptions, RetargetOptions, ScoreOptions
@@ -60,21 +63,23 @@ def make(
     scored, skipped = score_all(sources, options, progress)
     losses = Losses.of([item.analysis for item in scored])
     boxes = lay_out(losses, options.size, layout=options.layout, gap=options.gap, seed=options.seed)
-    image = np.full((options.size[1], options.size[0], 3), BACKGROUND, np.uint8)
+    xp = device_namespace(options.device)
+    canvas = xp.full((options.size[1], options.size[0], 3), BACKGROUND, xp.uint8)
 
     def draw(item: Scored, box: Box) -> Cell:
         x, y, width, height = box
-        fitted = _fit(item, (width, height), options)
-        image[y : y + height, x : x + width] = fitted.image
-        return Cell(item.index, box, fitted.carrier, fitted.damage, fitted.warp, fitted.source_size)
+        guide = item.analysis.guide(item.pixels_for((width, height), options.device))
+        item.photo.release()
+        used, warp, damage = plan(guide, (width, height), options.carrier)
+        canvas[y : y + height, x : x + width] = render(guide.image, warp, (width, height))
+        return Cell(item.index, box, used, damage, warp, guide.size)
 
     cells = []
     progress("Fitting", 0, len(scored))
-    with ThreadPoolExecutor(THREADS) as pool:
-        for cell in pool.map(draw, scored, boxes):
-            cells.append(cell)
-            progress("Fitting", len(cells), len(scored))
-    return Collage(image, cells, skipped, sources)
+    for cell in each(xp, draw, scored, boxes):
+        cells.append(cell)
+        progress("Fitting", len(cells), len(scored))
+    return Collage(to_host(canvas), cells, skipped, sources)  # the one download of pixels from the device
 
 
 def retarget(
@@ -82,14 +87,36 @@ def retarget(
     size: Size | str,
     carrier: str = "auto",
     *,
+    protect: Source | None = None,
+    remove: Source | None = None,
     cache: bool = True,
     device: Device = "auto",
     model_dir: Path | str | None = None,
+    **settings: Any,
 ) -> Retargeted:
-    """Fit one photo to a new size. The parameters are those of `make`."""
-    options = RetargetOptions.checked(size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir)
-    [item], _ = score_all([photo], options, no_progress)
-    return Retargeted(**vars(_fit(item, options.size, options)), photo=photo)
+    """Fit one photo to a new size.
+
+    Parameters
+    ----------
+    protect, remove : masks of what must stay and what must go, with the photo's shape at any resolution.
+        Each is a 2-D array, or a picture that is painted white on black or on transparency.
+    settings : the carrier's own, such as ``exact=True`` for "seam".
+
+    The others are those of `make`.
+    """
+    options = RetargetOptions.checked(
+        size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir
+    )
+    item = score_one(photo, options)
+    guide = item.analysis.guide(
+        item.pixels_for(options.size, options.device),
+        protect=read_mask(protect, "protect", item.analysis.size),
+        remove=read_mask(remove, "remove", item.analysis.size),
+    )
+    try:
+        return Retargeted(**vars(fit(guide, options.size, options.carrier, **settings)), photo=photo)
+    except ValueError as error:  # a carrier refuses a setting
+        raise CollageError(str(error)) from error
 
 
 def score(
@@ -103,11 +130,3 @@ def score(
     """Analyse photos without making anything of them. The parameters are those of `make`."""
     options = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
     return Scores(*score_all(expand(photos), options, progress, hold=0))
-
-
-def _fit(item: Scored, size: Size, options: RetargetOptions) -> Fitted:
-    source = item.analysis.size
-    pixels = item.photo.pixels(source, max(size[0] / source[0], size[1] / source[1]))
-    item.photo.release()
-    guide = item.analysis.guide(device_namespace(options.device).asarray(pixels))
-    return fit(guide, size, options.carrier)

@@ -23,9 +23,10 @@ app = typer.Typer(
 Photos = Annotated[
     list[Path], Argument(help="Photos, or folders of them.", metavar="PHOTO_OR_FOLDER...", readable=False)
 ]
+Photo = Annotated[Path, Argument(readable=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write: .jpg, .png, .webp or .tif.")]
 Size = Annotated[str, Option(metavar="WxH", help="Width and height in pixels.")]
-Carrier = Annotated[str, Option(help="How a photo is fitted: auto, crop, scale, seam or aad.")]
+Carrier = Annotated[str, Option(help="How a photo is fitted: auto, crop, scale, pad, seam, aad, multiop, shiftmap, filtering, sns or warp.")]
 Cache = Annotated[bool, Option(help="Reuse and store analyses.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 ModelDir = Annotated[Path | None, Option(help="A folder with DINOv2-small's model.safetensors, to use offline.")]
@@ -70,10 +71,15 @@ def demo(output: Output = Path("demo.jpg"), model_dir: ModelDir = None) -> None:
 
 @app.command()
 def retarget(
-    photo: Annotated[Path, Argument(readable=False)],
+    photo: Photo,
     output: Output,
     size: Size,
     carrier: Carrier = "auto",
+    protect: Annotated[Path | None, Option(help="A mask of what must stay: white on black.")] = None,
+    remove: Annotated[Path | None, Option(help="A mask of what must go: white on black.")] = None,
+    exact: Annotated[bool, Option("--exact", help="For seam: carve whole pixels at full size.")] = False,
+    energy: Annotated[str | None, Option(help="For aad: asap (the default) or arap.")] = None,
+    fill: Annotated[str | None, Option(help="For pad: a colour, such as white or #204060, instead of a blur.")] = None,
     cache: Cache = True,
     device: Device = "auto",
     model_dir: ModelDir = None,
@@ -83,10 +89,53 @@ def retarget(
 
     with _reporting():
         options = _checked("RetargetOptions", size=size, carrier=carrier)
-        check_destination(output, options["size"], [photo])
-        fitted = collage.retarget(photo, **options, **_scoring(cache, device, model_dir))
+        check_destination(output, options["size"], [photo, protect, remove])
+        options |= {name: value for name, value in (("exact", exact), ("energy", energy), ("fill", fill)) if value}
+        fitted = collage.retarget(photo, **options, protect=protect, remove=remove, **_scoring(cache, device, model_dir))
         fitted.save(output)
     typer.echo(f"Wrote {output}: carrier {fitted.carrier}, damage {fitted.damage.total:.3f}.")
+
+
+@app.command()
+def compare(
+    photo: Photo,
+    size: Size,
+    output: Output = Path("compare.jpg"),
+    cache: Cache = True,
+    device: Device = "auto",
+    model_dir: ModelDir = None,
+) -> None:
+    """Write a sheet of every carrier's result, with its quality and time."""
+    from collage.output import check_destination
+    from collage.report import damage_table
+
+    with _reporting() as progress:
+        check_destination(output, (1, 1), [photo])
+        comparison = collage.compare(photo, size, **_scoring(cache, device, model_dir), progress=progress)
+        comparison.save(output)
+    typer.echo(damage_table((f"{t.carrier} ({1000 * t.seconds:.0f} ms)", t.damage) for t in comparison.trials))
+    typer.echo(f"Wrote {output}.")
+
+
+@app.command()
+def assess(
+    source: Photo,
+    results: Annotated[list[Path], Argument(help="Retargeted versions of it, by any tool.", readable=False)],
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    cache: Cache = True,
+    device: Device = "auto",
+    model_dir: ModelDir = None,
+) -> None:
+    """Score retargeted images against their source, from 0 to 1, and say what each one harmed."""
+    from collage.report import damage_record, damage_table
+
+    rows = []
+    with _reporting() as progress:
+        damages = collage.assess_damage(source, results, **_scoring(cache, device, model_dir))
+        for result, damage in zip(results, damages, strict=True):
+            rows.append((str(result), damage))
+            progress("Assessing", len(rows), len(results))
+    typer.echo(json.dumps([damage_record(*row) for row in rows]) if as_json else damage_table(rows))
 
 
 @app.command()
@@ -142,7 +191,7 @@ def _reporting() -> Iterator[Callable[[str, int, int], None]]:
 
     def progress(stage: str, done: int, total: int) -> None:
         if stage not in bars:
-            bars[stage] = tqdm(desc=stage, total=total, unit="photo", leave=False, disable=None)
+            bars[stage] = tqdm(desc=stage, total=total, unit="", leave=False, disable=None)
         bars[stage].update(done - bars[stage].n)
         if done == total:
             bars.pop(stage).close()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from carriers.fitted import check_image
 from carriers.warps import Size
@@ -52,6 +52,14 @@ class Photo:
             return self.working_copy()[0]
         return self._decode(reduction_for(scale))[0]
 
+    def opacity(self) -> np.ndarray | None:
+        """Return the upright alpha channel, or None if nothing is transparent."""
+        with self._reading():
+            if not (image := self._open()).has_transparency_data:
+                return None
+            alpha = np.asarray(ImageOps.exif_transpose(image).convert("RGBA").getchannel("A"))
+        return alpha if alpha.min() < 255 else None
+
     @property
     def bytes_held(self) -> int:
         return self._working[0].nbytes if self._working else 0
@@ -62,13 +70,15 @@ class Photo:
 
     def _decode(self, reduction: int | None) -> tuple[np.ndarray, Size]:
         with self._reading():
-            if isinstance(self._source, Image.Image):
-                image = self._source
-            elif isinstance(self._source, np.ndarray):
-                image = Image.fromarray(check_image(self._source))
-            else:
-                image = open_encoded(self._bytes())
+            image = self._open()
             return decode(image, reduction or _working_reduction(image.size), owned=image is not self._source)
+
+    def _open(self) -> Image.Image:
+        if isinstance(self._source, Image.Image):
+            return self._source
+        if isinstance(self._source, np.ndarray):
+            return Image.fromarray(check_image(self._source))
+        return open_encoded(self._bytes())
 
     def _bytes(self) -> bytes:
         source = self._source

@@ -1,10 +1,12 @@
 """Scores as text for people and as records for programs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 
+from carriers import Damage
 from carriers.curve import LOG_CHANGES
 from collage.album import Scored
 
@@ -27,4 +29,18 @@ def score_table(photos: Sequence[Scored]) -> str:
         analysis = photo.analysis
         size = "{}x{}".format(*analysis.size)
         rows.append(f"{analysis.retargetability:>15.2f}  {len(analysis.faces):>5}  {size:>11}  {photo.name}")
+    return "\n".join(rows)
+
+
+def damage_record(name: str, damage: Damage) -> dict[str, Any]:
+    parts = {"quality": 1 - damage.total, **asdict(damage)}
+    return {"result": name} | {part: round(value, 4) for part, value in parts.items()}
+
+
+def damage_table(results: Iterable[tuple[str, Damage]]) -> str:
+    columns = ["quality", *(part.name for part in fields(Damage))]
+    rows = ["".join(f"{column:>9}" for column in columns) + "  result"]
+    for name, damage in results:
+        record = damage_record(name, damage)
+        rows.append("".join(f"{record[column]:>9.3f}" for column in columns) + f"  {name}")
     return "\n".join(rows)

@@ -5,7 +5,7 @@ import numpy as np
 from carriers.maps import cell_overlaps
 
 # Each map's share of the importance. Gaze finds what people look at; the others make the whole subject count.
-GAZE, OBJECTS, BODIES, FACES = 0.65, 0.2, 0.05, 0.1
+GAZE, OBJECTS, BODIES, FACES = 0.8, 0.12, 0.03, 0.05
 FAINT = 0.08  # a map whose mean is below this gets less than its share, so that noise is not amplified
 
 

@@ -5,7 +5,7 @@ import pytest
 from carriers.damage import measure
 from carriers.footprint import footprint
 from carriers.guide import Guide
-from carriers.warps import WHOLE, AxisWarp, MeshWarp, PatchWarp
+from carriers.warps import WHOLE, AxisWarp, FieldWarp
 from tests.pictures import box_map, clouds
 
 IMAGE = clouds(300, 200)
@@ -19,7 +19,7 @@ def test_a_crop_loses_the_share_that_it_leaves_out():
 
 @pytest.mark.parametrize("matrix", [[[0.8, 0], [0, 0.5]], [[0.6, 0.2], [0, 0.6]], [[0.5, -0.1], [0.2, 0.6]]])
 def test_squeeze_is_the_ratio_of_singular_values(matrix):
-    warp = MeshWarp((np.stack([X, Y], -1) - 0.5) @ np.transpose(matrix) + 0.5)
+    warp = FieldWarp((np.stack([X, Y], -1) - 0.5) @ np.transpose(matrix) + 0.5)
     prints = footprint(warp, (300, 200), (250, 220))
     stretch = np.linalg.svd(np.diag([300, 200]) @ matrix @ np.diag([1 / 250, 1 / 220]), compute_uv=False)
     assert prints.squeeze.sum() / prints.shown.sum() == pytest.approx(np.log(stretch[0] / stretch[1]), abs=1e-6)
@@ -46,10 +46,9 @@ def test_squeezing_the_subject_is_worse_than_squeezing_the_rest():
 def test_a_bent_or_broken_line_counts_and_a_tilted_one_does_not():
     image = np.full((200, 300, 3), 220, np.uint8)
     guide = Guide(cv2.line(image, (10, 30), (290, 170), (0, 0, 0), 3, cv2.LINE_AA))
-    tilted = MeshWarp(np.stack([X, 0.9 * Y + 0.1 * X], -1))
-    bent = MeshWarp(np.stack([X, 0.9 * Y + 0.1 * np.sin(np.pi * X)], -1))
-    columns, rows = np.meshgrid(np.r_[:135, 165:300], np.arange(200))
-    broken = PatchWarp(np.stack([columns, rows], -1), (300, 200))
+    tilted = FieldWarp(np.stack([X, 0.9 * Y + 0.1 * X], -1))
+    bent = FieldWarp(np.stack([X, 0.9 * Y + 0.1 * np.sin(np.pi * X)], -1))
+    broken = FieldWarp.of_columns(np.tile(np.r_[:135, 165:300], (200, 1)), 300, cut=0.5)
     assert measure(guide, tilted, (300, 200)).lines < 0.01
     assert measure(guide, bent, (300, 200)).lines > 0.5
     assert measure(guide, broken, (270, 200)).lines > 0.5

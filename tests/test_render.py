@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from carriers.maps import bilinear, blur, resize_map
 from carriers.render import render
-from carriers.warps import WHOLE, AxisWarp, MeshWarp, PatchWarp
+from carriers.warps import WHOLE, AxisWarp, FieldWarp
 from tests.pictures import clouds, mean_difference, noise
 
 sides = st.integers(1, 90)
@@ -15,7 +15,7 @@ sides = st.integers(1, 90)
 
 def mesh_of(warp, cells=40):
     middles = (np.arange(cells) + 0.5) / cells
-    return MeshWarp(warp.sample(middles, middles))
+    return FieldWarp(warp.sample(middles, middles))
 
 
 @given(sides, sides, st.floats(0, 0.45), st.floats(0, 0.45), st.floats(0.55, 1), st.floats(0.55, 1))
@@ -45,7 +45,7 @@ def test_stripes_do_not_alias_where_a_warp_squeezes(as_mesh):
 def test_a_mesh_matches_scipys_interpolation():
     image = clouds(120, 90)
     x, y = np.meshgrid(*[(np.arange(12) + 0.5) / 12] * 2)
-    warp = MeshWarp(np.stack([0.1 + 0.8 * x + 0.03 * np.sin(6 * y), 0.1 + 0.8 * y**1.2], -1))
+    warp = FieldWarp(np.stack([0.1 + 0.8 * x + 0.03 * np.sin(6 * y), 0.1 + 0.8 * y**1.2], -1))
     points = warp.source_xy((120, 90), (200, 150))[..., ::-1].transpose(2, 0, 1)
     expected = np.stack([ndimage.map_coordinates(image[..., c].astype(float), points) for c in range(3)], -1)
     assert mean_difference(render(image, warp, (200, 150)), expected) < 0.4
@@ -54,7 +54,7 @@ def test_a_mesh_matches_scipys_interpolation():
 def test_patches_copy_pixels_at_their_own_size():
     image = noise(30, 20)
     cells = np.random.default_rng(0).integers(0, (30, 20), (14, 17, 2))
-    assert np.array_equal(render(image, PatchWarp(cells, (30, 20)), (17, 14)), image[cells[..., 1], cells[..., 0]])
+    assert np.array_equal(render(image, FieldWarp((cells + 0.5) / (30, 20), (1 / 30, 1 / 20), cut=0.5), (17, 14)), image[cells[..., 1], cells[..., 0]])
 
 
 def test_threads_split_a_large_render_without_a_trace():

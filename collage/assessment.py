@@ -1,0 +1,45 @@
+"""Judge any tool's retargeted image, from its pixels alone."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from carriers.damage import Damage, measure
+from carriers.device import Device
+from carriers.matching import recover_warp
+from collage.album import score_one
+from collage.options import ScoreOptions
+from collage.photo import Photo
+from collage.sources import Source, name_of
+
+
+def assess(
+    source: Source,
+    retargeted: Source,
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+) -> float:
+    """Return the quality of a retargeted image, from 0 to 1: one minus its damage.
+
+    Both images may be anything that `make` takes as a photo, and the options are those of `make`.
+    """
+    [damage] = assess_damage(source, [retargeted], cache=cache, device=device, model_dir=model_dir)
+    return 1 - damage.total
+
+
+def assess_damage(
+    source: Source,
+    results: Iterable[Source],
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+) -> Iterator[Damage]:
+    """Yield the damage, with its parts, of each retargeted version of one source."""
+    scored = score_one(source, ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir))
+    pixels, _ = scored.photo.working_copy()
+    guide = scored.analysis.guide(pixels)
+    for index, result in enumerate(results, 1):
+        image, size = Photo(result, name_of(result, index)).working_copy()
+        yield measure(guide, recover_warp(pixels, image), size)

@@ -1,0 +1,87 @@
+"""Every carrier on one photo, side by side."""
+
+import math
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+import carriers
+from carriers.device import Device
+from carriers.fitted import fit
+from carriers.resample import fit_within, resize
+from carriers.warps import Size
+from collage import output
+from collage.album import Progress, no_progress, score_one
+from collage.options import RetargetOptions
+from collage.sources import Source
+
+TILE_SIDE, NARROWEST_TILE, LABEL_HEIGHT, SPACING = 640, 250, 56, 16
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One carrier's result, reduced for the sheet, and the seconds that planning and rendering it took in full."""
+
+    carrier: str
+    damage: carriers.Damage
+    seconds: float
+    image: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The `trials`, and a labelled sheet of them as an RGB uint8 `image`."""
+
+    trials: list[Trial]
+    image: np.ndarray = field(repr=False)
+    photo: Source = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        output.save(self.image, path, [self.photo])
+
+
+def compare(
+    photo: Source,
+    size: Size | str,
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Fit one photo to `size` with every carrier. The parameters are those of `make`."""
+    options = RetargetOptions.checked(size=size, cache=cache, device=device, model_dir=model_dir)
+    scored, names, trials = score_one(photo, options), ["auto", *carriers.names()], []
+    pixels = scored.pixels_for(options.size, options.device)
+    for name in names:
+        progress("Comparing", len(trials), len(names))
+        fit(scored.analysis.guide(pixels), fit_within(options.size, 64), name)  # loads its kernels, untimed
+        start = time.perf_counter()
+        fitted = fit(scored.analysis.guide(pixels), options.size, name)
+        seconds = time.perf_counter() - start
+        trials.append(Trial(name, fitted.damage, seconds, resize(fitted.image, fit_within(options.size, TILE_SIDE))))
+    progress("Comparing", len(names), len(names))
+    return Comparison(trials, _sheet(scored.photo.working_copy()[0], trials), photo)
+
+
+def _sheet(source: np.ndarray, trials: list[Trial]) -> np.ndarray:
+    width, height = max(NARROWEST_TILE, trials[0].image.shape[1]), trials[0].image.shape[0]
+    source_size = source.shape[1], source.shape[0]
+    original = resize(source, fit_within(source_size, round(max(source_size) * min(np.divide((width, height), source_size)))))
+    tiles = [("source", "", original)]
+    tiles += [(t.carrier, f"quality {1 - t.damage.total:.2f}, {1000 * t.seconds:.0f} ms", t.image) for t in trials]
+
+    step = width + SPACING, height + LABEL_HEIGHT + SPACING
+    columns = min((2, 3, 4, 6), key=lambda n: abs(math.log(n * n / len(tiles) * step[0] / step[1] / 1.4)))
+    sheet = Image.new("RGB", (SPACING + columns * step[0], SPACING + math.ceil(len(tiles) / columns) * step[1]), "white")
+    draw = ImageDraw.Draw(sheet)
+    for index, (title, figures, image) in enumerate(tiles):
+        x, y = SPACING + index % columns * step[0], SPACING + index // columns * step[1]
+        draw.text((x, y), title, "black", ImageFont.load_default(24))
+        draw.text((x, y + 30), figures, "dimgrey", ImageFont.load_default(18))
+        sheet.paste(Image.fromarray(image), (x, y + LABEL_HEIGHT))
+    return np.asarray(sheet)
