@@ -8,13 +8,10 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated
-
-import typer
 
 from carriers.launch import CORES
 
-Kit = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Folder with data/ and yardstick.py.")]
+Kit = Path  # a folder with data/ and yardstick.py
 
 
 def load_yardstick(kit: Path) -> ModuleType:
@@ -38,7 +35,8 @@ def time_in_turns(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[s
 
 
 def spread(times: list[float]) -> str:
-    return f"{1000 * statistics.median(times):.0f} ({1000 * min(times):.0f} to {1000 * max(times):.0f})"
+    median = f"{1000 * statistics.median(times):.0f}"
+    return f"{median} ({1000 * min(times):.0f} to {1000 * max(times):.0f})" if len(times) > 1 else median
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -47,8 +47,6 @@ def _challengers(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple
         yield "aad", aad.deform(guide, size, window)
         if growth < 1 + extra:
             break
-    if guide.remove is not None:
-        yield "crop", crop.plan(guide, size)
     if crop_damage >= WORTH_A_WARP:
         yield "aad", aad.plan(guide, size)
         yield "seam", seam.plan(guide, size)

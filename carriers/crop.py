@@ -2,7 +2,7 @@
 
 import math
 
-from carriers.damage import FACE_COST, face_damage, heads
+from carriers.damage import FACE_COST, face_damage, remnant_harm
 from carriers.device import Array
 from carriers.guide import GRID, Guide
 from carriers.maps import centres, interval_sums
@@ -33,8 +33,7 @@ def best_window(guide: Guide, width: float, height: float) -> tuple[Window, floa
     xp = guide.xp
     lefts, tops = _starts(guide, width, 0), _starts(guide, height, 1)
     costs = window_costs(guide, lefts, lefts + width, tops, tops + height)
-    weights = xp.maximum(guide.worth, 0)
-    x, y = ((weights.sum(axis) * centres(GRID, xp)).sum() / xp.maximum(weights.sum(), 1e-9) for axis in (0, 1))
+    x, y = ((guide.worth.sum(axis) * centres(GRID, xp)).sum() / guide.worth.sum() for axis in (0, 1))
     off_centre = (lefts + width / 2 - x) ** 2 + (tops[:, None] + height / 2 - y) ** 2
     split = _split_bodies(guide, lefts, width, 0) if guide.upright else _split_bodies(guide, tops, height, 1)[:, None]
     best = int((costs + CENTRING * off_centre + SPLITTING * split).argmin())  # waits for the device
@@ -57,10 +56,13 @@ def window_costs(guide: Guide, lefts: Array, rights: Array, tops: Array, bottoms
         down = overlap(tops, bottoms, boxes[:, 1], boxes[:, 3])
         return down[:, None] * overlap(lefts, rights, boxes[:, 0], boxes[:, 2])
 
-    kept = interval_sums(interval_sums(guide.worth, tops, bottoms, 0), lefts, rights, 1)
+    def inside(values: Array) -> Array:
+        return interval_sums(interval_sums(values, tops, bottoms, 0), lefts, rights, 1)
+
     room = (rights - lefts)[:, None], (bottoms - tops)[:, None, None]
-    faces = face_damage(guide, shown(guide.faces), shown(heads(guide.faces)), room)
-    return xp.maximum(guide.worth.sum() - kept + guide.removal_debt, 0) + FACE_COST * faces
+    faces = face_damage(guide, shown(guide.faces), shown(guide.heads), room)
+    costs = xp.maximum(guide.worth.sum() - inside(guide.worth), 0) + FACE_COST * faces
+    return costs if guide.remove is None else costs + remnant_harm(inside(guide.unwanted))
 
 
 def _split_bodies(guide: Guide, starts: Array, extent: float, axis: int) -> Array:

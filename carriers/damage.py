@@ -15,11 +15,11 @@ LINE_COST = 0.4
 FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
 FACE_HARM = (0.75, 0.85, 1.0, 1.0, 0.65, 0.0)
 FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
-HEADROOM = (-0.15, -0.35, 0.15, 0.15)  # added to a face's left, top, right and bottom, in face sizes
 CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
 VISIBLE_FACE_SQUEEZE = 0.085
 VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
 LINE_POINTS = 16
+DISLIKES = {"lost": 1.0, "crushed": 1.9, "faces": 0.3, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,23 @@ class Damage:
     """The parts of the damage. 0 is none; about 1 is ruin."""
 
     lost: float = 0.0  # share of the photo's worth that is not shown
-    squeezed: float = 0.0  # worth spoilt by changed shapes and cuts
+    squeezed: float = 0.0  # worth whose shape is visibly changed, or cut through; any squeeze past 1.5 counts in full
+    crushed: float = 0.0  # how severe the squeezing is: it keeps growing where `squeezed` has levelled off
     faces: float = 0.0  # faces lost, sliced, cramped or squeezed
     lines: float = 0.0  # straight lines bent or broken
     blank: float = 0.0  # share of the output that shows no photo
+    unwanted: float = 0.0  # what is left of something masked for removal
 
     @property
     def total(self) -> float:
-        """All parts in one number in [0, 1)."""
-        return math.tanh(self.lost + self.squeezed + FACE_COST * self.faces + LINE_COST * self.lines + self.blank)
+        """What carriers and layouts minimise, in [0, 1]. It is strict: a result should not look edited at all."""
+        harm = self.lost + self.squeezed + FACE_COST * self.faces + LINE_COST * self.lines
+        return math.tanh(harm + self.blank + self.unwanted)
+
+    @property
+    def quality(self) -> float:
+        """How people would rank the result among others that may all look edited, in [0, 1]. Higher is better."""
+        return 1 - math.tanh(sum(weight * getattr(self, part) for part, weight in DISLIKES.items()) + self.blank)
 
 
 def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
@@ -45,22 +53,25 @@ def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
 
 def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
     """Like `measure`, for a caller that already has the footprint."""
+    xp = guide.xp
+    severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
     keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
-    face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, heads(guide.faces)))
+    face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, guide.heads))
     faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
     return Damage(  # each float() waits for the device
-        lost=max(0.0, float((guide.worth * (1 - prints.shown)).sum()) + guide.removal_debt),
+        lost=float((guide.worth * (1 - prints.shown)).sum()),
         squeezed=float((guide.rigidity * prints.spoilt).sum()),
+        crushed=float((guide.worth * prints.shown * severity).sum()),
         faces=float(faces),
         lines=0.0 if keeps_lines else float(_bent_lines(guide, prints, size)),
         blank=prints.blank,
+        unwanted=0.0 if guide.remove is None else float(remnant_harm((guide.unwanted * prints.shown).sum())),
     )
 
 
-def heads(faces: Array) -> Array:
-    """Grow face boxes by the room that a head needs, within the photo."""
-    xp = namespace(faces)
-    return xp.clip(faces + xp.tile(faces[:, 2:] - faces[:, :2], (1, 2)) * xp.asarray(HEADROOM), 0, 1)
+def remnant_harm(share_shown: Array) -> Array:
+    """Even a sliver of an object that should be gone spoils the result."""
+    return 1.5 * (share_shown + namespace(share_shown).minimum(10 * share_shown, 1))
 
 
 def face_damage(

@@ -16,10 +16,12 @@ from carriers.warps import Size, Warp
 GRID = 128  # every map has this many cells each way, whatever the photo's shape
 THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
 BACKGROUND = 0.06  # share of the worth that is spread evenly: nothing is free to lose
-MASK_WORTH = 3.0  # of a user's mask, where the whole photo is worth 1
+PROTECTED_WORTH = 3.0  # of a protect mask, where the whole photo is worth 1
 DETAIL_RIGIDITY = 0.3
 BODY_RIGIDITY = 0.3
 FACE_STIFFNESS = 30.0
+HEADROOM = (-0.15, -0.35, 0.15, 0.15)  # added to a face's left, top, right and bottom, in face sizes
+HAIR = 0.15  # how much that room counts beside the face itself
 FULL_FACE = 0.07  # faces smaller than this share of the long side count in proportion
 SHORTEST_LINE = 0.08  # of the long side
 
@@ -60,6 +62,8 @@ class Guide:
             wanted = 1 - self._on_grid(self.remove)
             self.importance, self.bodies = self.importance * wanted, self.bodies * wanted
             self.faces = self.faces[self.box_means(wanted, self.faces) > 0.5]
+        room = self.xp.tile(self.faces[:, 2:] - self.faces[:, :2], (1, 2)) * self.xp.asarray(HEADROOM)
+        self.heads = self.xp.clip(self.faces + room, 0, 1)
 
     @property
     def aspect(self) -> float:
@@ -89,23 +93,20 @@ class Guide:
 
     @cached_property
     def worth(self) -> Array:
-        """The cost of losing each cell. It sums to 1 without masks, and is negative where removal is asked for."""
+        """The cost of losing each cell. It sums to 1, and a protect mask adds to that."""
         worth = (1 - BACKGROUND) * _shares(self.importance + 1e-9) + BACKGROUND / GRID**2
-        for mask, sign in ((self.protect, 1), (self.remove, -1)):
-            if mask is not None:
-                worth = worth + sign * MASK_WORTH * _shares(self._on_grid(mask))
-        return worth
+        return worth if self.protect is None else worth + PROTECTED_WORTH * _shares(self._on_grid(self.protect))
 
-    @property
-    def removal_debt(self) -> float:
-        """The damage of showing all that should be removed, which losing the negative worth pays off."""
-        return 0.0 if self.remove is None else MASK_WORTH
+    @cached_property
+    def unwanted(self) -> Array:
+        """Equal shares, summing to 1, in the cells that the remove mask touches. All zero without one."""
+        return _shares(self._on_grid(self.xp.zeros((1, 1)) if self.remove is None else self.remove) > 1e-3)
 
     @cached_property
     def rigidity(self) -> Array:
         """The cost of ruining each cell's shape: its worth, and more where distortion is easy to see."""
         detail = DETAIL_RIGIDITY * _shares(self.detail, at_least=0.1)
-        return self.xp.maximum(self.worth, 0) + detail + BODY_RIGIDITY * _shares(self.bodies, at_least=0.1)
+        return self.worth + detail + BODY_RIGIDITY * _shares(self.bodies, at_least=0.1)
 
     @cached_property
     def stiffness(self) -> Array:
@@ -115,9 +116,8 @@ class Guide:
 
     @cached_property
     def face_mask(self) -> Array:
-        """1 in every cell that a face touches."""
-        down, across = self._box_cells(self.faces)
-        return ((down > 0).T.astype(self.xp.float32) @ (across > 0).astype(self.xp.float32) > 0).astype(self.xp.float32)
+        """1 in every cell that a face touches, and less in the rest of the head."""
+        return self.xp.maximum(self._touched(self.faces), HAIR * self._touched(self.heads))
 
     @cached_property
     def face_weights(self) -> Array:
@@ -129,7 +129,7 @@ class Guide:
     @cached_property
     def face_worth(self) -> Array:
         areas = (self.faces[:, 2:] - self.faces[:, :2]).prod(1) * GRID**2
-        return areas * self.box_means(self.xp.maximum(self.worth, 0), self.faces)
+        return areas * self.box_means(self.worth, self.faces)
 
     @cached_property
     def lines(self) -> Array:
@@ -150,7 +150,7 @@ class Guide:
         """The guide to the same photo with x and y exchanged."""
         flipped = copy.copy(self)
         for name, value in vars(self).items():
-            if name in ("faces", "lines"):
+            if name in ("faces", "heads", "lines"):
                 setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])
             elif name != "xp" and getattr(value, "ndim", 0) >= 2:
                 setattr(flipped, name, value.swapaxes(0, 1))
@@ -170,6 +170,10 @@ class Guide:
     def _face_corners(self, boxes: np.ndarray) -> Array:
         corners = np.clip(np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (self.size * 2), 0, 1)
         return self.xp.asarray(corners[(corners[:, 2:] > corners[:, :2]).all(1)])
+
+    def _touched(self, boxes: Array) -> Array:
+        down, across = self._box_cells(boxes)
+        return (down.T @ across > 0).astype(self.xp.float32)
 
     def _box_cells(self, boxes: Array) -> tuple[Array, Array]:
         return cell_overlaps(boxes[:, 1], boxes[:, 3], GRID), cell_overlaps(boxes[:, 0], boxes[:, 2], GRID)

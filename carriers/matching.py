@@ -17,6 +17,7 @@ SQUEEZES = (1.0, 0.72, 0.5)  # keypoints survive only a mild change of shape, so
 PIECES = 5
 FEWEST_MATCHES = 8
 DEFORMATION_PENALTY = 0.5  # grey levels by which a deformation must beat a rigid piece
+PADDING_ERROR = 6.0  # what it costs to explain a region as padding beyond the source's edge
 UNEXPLAINED = 28.0  # grey levels of error, over a whole neighbourhood, at which a region is not from the source
 
 
@@ -35,7 +36,7 @@ def recover_warp(source: np.ndarray, result: np.ndarray) -> FieldWarp:
     errors[len(rigid) :] += DEFORMATION_PENALTY
     chosen = _choose(errors)
     points = np.take_along_axis(fields, chosen[None, ..., None], 0)[0]
-    points[np.take_along_axis(errors, chosen[None], 0)[0] > UNEXPLAINED] = np.nan
+    points[(np.take_along_axis(errors, chosen[None], 0)[0] > UNEXPLAINED) | _beyond(source, points)] = np.nan
     return FieldWarp((points + 0.5) / source_size)
 
 
@@ -68,7 +69,9 @@ def _keypoint_matches(source: np.ndarray, result: np.ndarray) -> tuple[np.ndarra
         if len(points) and len(candidates) >= 2:
             for best, second in cv2.BFMatcher().knnMatch(descriptors, theirs, 2):
                 if best.distance < 0.7 * second.distance:
-                    matches.append((*points[best.queryIdx].pt, *(np.add(candidates[best.trainIdx].pt, 0.5) / scale - 0.5)))
+                    matches.append(
+                        (*points[best.queryIdx].pt, *(np.add(candidates[best.trainIdx].pt, 0.5) / scale - 0.5))
+                    )
     here, there = np.hsplit(np.array(matches, np.float32).reshape(-1, 4), 2)
     if len(here) < FEWEST_MATCHES:
         return here, there
@@ -121,8 +124,11 @@ def _look_up(values: np.ndarray, field: np.ndarray) -> np.ndarray:
 def _error(source: np.ndarray, result: np.ndarray, field: np.ndarray) -> np.ndarray:
     """Return how far, in grey levels averaged over a neighbourhood, the field is from reproducing the result."""
     difference = cv2.GaussianBlur(_look_up(source, field).astype(np.float32) - result, (0, 0), 1.2)
-    beyond = np.abs(field - np.clip(field, 0, np.array(source.shape[1::-1]) - 1)).max(-1) > 0.01 * SIDE
-    return cv2.GaussianBlur(np.where(beyond, 2 * UNEXPLAINED, np.abs(difference).mean(-1)), (0, 0), 5)
+    return cv2.GaussianBlur(np.where(_beyond(source, field), PADDING_ERROR, np.abs(difference).mean(-1)), (0, 0), 5)
+
+
+def _beyond(source: np.ndarray, field: np.ndarray) -> np.ndarray:
+    return np.abs(field - np.clip(field, 0, np.array(source.shape[1::-1]) - 1)).max(-1) > 0.01 * SIDE
 
 
 def _choose(errors: np.ndarray) -> np.ndarray:

@@ -17,7 +17,9 @@ def remap(image: Array, warp: FieldWarp, size: Size) -> Array:
     xp = namespace(image)
     height, width = image.shape[:2]
     output = xp.empty((size[1], size[0], 3), xp.uint8)
-    xs, ys = (xp.ascontiguousarray(warp.points[..., axis] * side, xp.float64) for axis, side in enumerate((width, height)))
+    xs, ys = (
+        xp.ascontiguousarray(warp.points[..., axis] * side, xp.float64) for axis, side in enumerate((width, height))
+    )
     step = warp.step[0] * width, warp.step[1] * height
     _remap(parts_for(output), xp.ascontiguousarray(image), xs, ys, xp.ascontiguousarray(warp.cuts), *step, output)
     return output

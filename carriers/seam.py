@@ -65,11 +65,11 @@ def seam_bias(guide: Guide, grid: Size) -> Array:
     xp = guide.xp
     bias = resize_map(IMPORTANCE_BIAS * xp.maximum(guide.importance, guide.bodies), grid)
     if len(guide.faces):
-        bias += FACE_BIAS * (resize_map(guide.face_mask, grid) > 0.25)
-    for mask, value in ((guide.protect, MASK_BIAS), (guide.remove, -MASK_BIAS)):
-        if mask is not None:
-            marked = resize_map(mask, grid)
-            bias[(marked if grid == guide.size else blur(marked, 1)) > 0.02] = value
+        bias += FACE_BIAS * resize_map(guide.face_mask, grid)
+    if guide.protect is not None:
+        bias[resize_map(guide.protect, grid) > 0.02] = MASK_BIAS
+    if guide.remove is not None:  # with a margin, so that no fringe of the object survives at a larger size
+        bias[blur(resize_map(guide.unwanted > 0, grid), 1) > 0.05] = -MASK_BIAS
     return xp.rint(bias).astype(xp.int16)
 
 
@@ -91,7 +91,7 @@ def softened(columns: Array, source_width: int) -> FieldWarp:
         others = xp.stack([padded[start : start + len(shift)] for start in range(2 * SOFTENING + 1)])
         joined = xp.abs(others - shift) <= CUT
         shift = ((others * joined).sum(0) / joined.sum(0, dtype=xp.float32)).T
-    return FieldWarp.of_columns(xp.clip(shift + places, 0, source_width - 1), source_width, CUT)
+    return FieldWarp.of_columns(xp.sort(xp.clip(shift + places, 0, source_width - 1), 1), source_width, CUT)
 
 
 def _seams_to_erase(grey: Array, bias: Array) -> int:

@@ -22,7 +22,7 @@ FINEST_NUDGE = 128  # the last level at which whole pieces may still move by a p
 FORBIDDEN = 10_000_000
 CUT_COST = 40  # for any cut, so that flat areas are not shredded
 CONTENT = 2000  # all the photo is worth this much a row, where a cut costs about 150 a row
-BIAS = 8  # weight of faces and masks, on the same scale
+BIAS = 8.0  # weight of faces and masks, on the same scale
 
 
 def plan(guide: Guide, size: Size) -> Warp:

@@ -8,6 +8,7 @@ from carriers.warps import WHOLE, AxisWarp, Size, Warp
 
 CELLS = 64
 STRAIGHTNESS = 12.0  # weight of keeping a point above the one below it
+FACE_STIFFNESS = 150.0  # more than for the other warps, which can spare a face by shrinking it
 THINNEST = 0.2  # of the mean width
 
 
@@ -19,7 +20,8 @@ def plan(guide: Guide, size: Size) -> Warp:
 def _narrow(guide: Guide, size: Size) -> Warp:
     if (kept := guide.kept_width(size)) == 1:
         return AxisWarp.of_window(WHOLE, guide.xp)
-    return invert(positions(resize_map(guide.stiffness, (CELLS, CELLS + 1)), kept, guide.aspect))
+    stiffness = guide.stiffness + FACE_STIFFNESS * guide.face_mask
+    return invert(positions(resize_map(stiffness, (CELLS, CELLS + 1)), kept, guide.aspect))
 
 
 def positions(stiffness: Array, kept: float, aspect: float) -> Array:
@@ -30,7 +32,7 @@ def positions(stiffness: Array, kept: float, aspect: float) -> Array:
     down = aspect**2 * (STRAIGHTNESS + xp.maximum(around[1:, 1:], around[:-1, :-1]))
     crushed = xp.zeros((rows, cells), bool)
     for _ in range(6):  # least squares would fold the cheapest cells over: hold those at a least width, and repeat
-        solver = GridSolver(xp.where(crushed, 1000.0, stiffness), down)
+        solver = GridSolver(xp.where(crushed, 10_000.0, stiffness), down)
         xs = solver.solve(xp.where(crushed, THINNEST * kept, 1.0), xp.zeros_like(down), kept * cells)
         folding = (xp.diff(xs, axis=1) < THINNEST * kept / 2) & ~crushed
         if not bool(folding.any()):  # waits for the device

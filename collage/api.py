@@ -104,9 +104,7 @@ def retarget(
 
     The others are those of `make`.
     """
-    options = RetargetOptions.checked(
-        size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir
-    )
+    options = RetargetOptions.checked(size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir)
     item = score_one(photo, options)
     guide = item.analysis.guide(
         item.pixels_for(options.size, options.device),

@@ -20,12 +20,12 @@ def assess(
     device: Device = "auto",
     model_dir: Path | str | None = None,
 ) -> float:
-    """Return the quality of a retargeted image, from 0 to 1: one minus its damage.
+    """Return the quality of a retargeted image, from 0 to 1. Higher is better.
 
     Both images may be anything that `make` takes as a photo, and the options are those of `make`.
     """
     [damage] = assess_damage(source, [retargeted], cache=cache, device=device, model_dir=model_dir)
-    return 1 - damage.total
+    return damage.quality
 
 
 def assess_damage(

@@ -26,7 +26,10 @@ Photos = Annotated[
 Photo = Annotated[Path, Argument(readable=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write: .jpg, .png, .webp or .tif.")]
 Size = Annotated[str, Option(metavar="WxH", help="Width and height in pixels.")]
-Carrier = Annotated[str, Option(help="How a photo is fitted: auto, crop, scale, pad, seam, aad, multiop, shiftmap, filtering, sns or warp.")]
+Carrier = Annotated[
+    str,
+    Option(help="How a photo is fitted: auto, crop, scale, pad, seam, aad, multiop, shiftmap, filtering, sns or warp."),
+]
 Cache = Annotated[bool, Option(help="Reuse and store analyses.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 ModelDir = Annotated[Path | None, Option(help="A folder with DINOv2-small's model.safetensors, to use offline.")]
@@ -91,7 +94,9 @@ def retarget(
         options = _checked("RetargetOptions", size=size, carrier=carrier)
         check_destination(output, options["size"], [photo, protect, remove])
         options |= {name: value for name, value in (("exact", exact), ("energy", energy), ("fill", fill)) if value}
-        fitted = collage.retarget(photo, **options, protect=protect, remove=remove, **_scoring(cache, device, model_dir))
+        fitted = collage.retarget(
+            photo, **options, protect=protect, remove=remove, **_scoring(cache, device, model_dir)
+        )
         fitted.save(output)
     typer.echo(f"Wrote {output}: carrier {fitted.carrier}, damage {fitted.damage.total:.3f}.")
 

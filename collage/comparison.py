@@ -71,13 +71,19 @@ def compare(
 def _sheet(source: np.ndarray, trials: list[Trial]) -> np.ndarray:
     width, height = max(NARROWEST_TILE, trials[0].image.shape[1]), trials[0].image.shape[0]
     source_size = source.shape[1], source.shape[0]
-    original = resize(source, fit_within(source_size, round(max(source_size) * min(np.divide((width, height), source_size)))))
+    original = resize(
+        source, fit_within(source_size, round(max(source_size) * min(np.divide((width, height), source_size))))
+    )
     tiles = [("source", "", original)]
-    tiles += [(t.carrier, f"quality {1 - t.damage.total:.2f}, {1000 * t.seconds:.0f} ms", t.image) for t in trials]
+    for trial in trials:
+        figures = f"quality {trial.damage.quality:.2f}, damage {trial.damage.total:.2f}"
+        tiles.append((f"{trial.carrier}, {1000 * trial.seconds:.0f} ms", figures, trial.image))
 
     step = width + SPACING, height + LABEL_HEIGHT + SPACING
     columns = min((2, 3, 4, 6), key=lambda n: abs(math.log(n * n / len(tiles) * step[0] / step[1] / 1.4)))
-    sheet = Image.new("RGB", (SPACING + columns * step[0], SPACING + math.ceil(len(tiles) / columns) * step[1]), "white")
+    sheet = Image.new(
+        "RGB", (SPACING + columns * step[0], SPACING + math.ceil(len(tiles) / columns) * step[1]), "white"
+    )
     draw = ImageDraw.Draw(sheet)
     for index, (title, figures, image) in enumerate(tiles):
         x, y = SPACING + index % columns * step[0], SPACING + index // columns * step[1]

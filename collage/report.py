@@ -1,7 +1,7 @@
 """Scores as text for people and as records for programs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -33,12 +33,13 @@ def score_table(photos: Sequence[Scored]) -> str:
 
 
 def damage_record(name: str, damage: Damage) -> dict[str, Any]:
-    parts = {"quality": 1 - damage.total, **asdict(damage)}
+    parts = {"quality": damage.quality, "damage": damage.total, **asdict(damage)}
+    del parts["unwanted"]  # no report involves a mask
     return {"result": name} | {part: round(value, 4) for part, value in parts.items()}
 
 
 def damage_table(results: Iterable[tuple[str, Damage]]) -> str:
-    columns = ["quality", *(part.name for part in fields(Damage))]
+    columns = list(damage_record("", Damage()))[1:]
     rows = ["".join(f"{column:>9}" for column in columns) + "  result"]
     for name, damage in results:
         record = damage_record(name, damage)

@@ -1,11 +1,14 @@
+import importlib.util
+
 import numpy as np
 import pytest
-from hypothesis import settings
 from PIL import Image
-from skimage import data
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.load_profile("seeded")
+if importlib.util.find_spec("hypothesis"):  # the tests on GPU hardware run without it
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+    settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +21,8 @@ def private_cache(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def photos():
     """Four real photos of different shapes."""
+    from skimage import data
+
     return [data.astronaut(), data.chelsea(), data.coffee(), np.ascontiguousarray(data.rocket()[:, 180:460])]
 
 

@@ -2,11 +2,13 @@ import json
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+import carriers
 import collage
 from collage.cli import app
 
@@ -70,3 +72,41 @@ def test_score_prints_a_table_or_json(folder):
 def test_imports_go_one_way_and_stay_light(module, absent):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert module in loaded.split() and not absent & set(loaded.split())
+
+
+def test_retarget_takes_masks_and_settings(folder, tmp_path):
+    mask, output = Image.new("L", (256, 256)), tmp_path / "out.png"
+    mask.paste(255, (200, 60, 256, 200))
+    mask.save(tmp_path / "mask.png")
+    start = "retarget", folder / "0.jpg", "-o", output, "--size", "200x512", "--carrier"
+    run(*start, "crop", "--protect", tmp_path / "mask.png")
+    assert np.array_equal(Image.open(output), np.asarray(Image.open(folder / "0.jpg"))[:, 312:])
+    run(*start, "pad", "--fill", "#0A0")
+    assert Image.open(output).getpixel((0, 0)) == (0, 170, 0)
+    for setting, message in (["pad", "--fill", "blurple"], "blurple"), (["crop", "--exact"], "no setting 'exact'"):
+        result = run(*start, *setting)
+        assert result.exit_code == 1 and message in result.stderr
+
+
+def test_the_help_names_every_carrier():
+    assert all(name in run("retarget", "--help").stdout for name in carriers.names())
+
+
+def test_compare_shows_every_carrier(folder, tmp_path):
+    result = run("compare", folder / "1.jpg", "--size", "200x300", "-o", tmp_path / "sheet.png")
+    assert [row.split()[-3] for row in result.stdout.splitlines()[1:-1]] == ["auto", *carriers.names()]
+    sheet = np.asarray(Image.open(tmp_path / "sheet.png"))
+    for carrier in "crop", "sns":
+        tile = collage.retarget(folder / "1.jpg", (200, 300), carrier).image
+        assert cv2.matchTemplate(sheet, tile, cv2.TM_SQDIFF_NORMED).min() < 1e-4
+
+
+def test_assess_scores_each_result(folder, tmp_path):
+    source = Image.open(folder / "0.jpg")
+    source.crop((100, 0, 356, 512)).save(tmp_path / "a.jpg")
+    source.resize((256, 512)).save(tmp_path / "b.jpg")
+    results = tmp_path / "a.jpg", tmp_path / "b.jpg"
+    cropped, squeezed = json.loads(run("assess", folder / "0.jpg", *results, "--json").stdout)
+    assert cropped["quality"] == pytest.approx(collage.assess(source, results[0]), abs=1e-3)
+    assert cropped["quality"] > squeezed["quality"] and cropped["lost"] > squeezed["lost"]
+    assert "gone.jpg" in run("assess", folder / "0.jpg", tmp_path / "gone.jpg").stderr

@@ -54,7 +54,10 @@ def test_a_mesh_matches_scipys_interpolation():
 def test_patches_copy_pixels_at_their_own_size():
     image = noise(30, 20)
     cells = np.random.default_rng(0).integers(0, (30, 20), (14, 17, 2))
-    assert np.array_equal(render(image, FieldWarp((cells + 0.5) / (30, 20), (1 / 30, 1 / 20), cut=0.5), (17, 14)), image[cells[..., 1], cells[..., 0]])
+    assert np.array_equal(
+        render(image, FieldWarp((cells + 0.5) / (30, 20), (1 / 30, 1 / 20), cut=0.5), (17, 14)),
+        image[cells[..., 1], cells[..., 0]],
+    )
 
 
 def test_threads_split_a_large_render_without_a_trace():

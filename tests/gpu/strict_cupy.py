@@ -1,5 +1,6 @@
 """A stand-in for CuPy that computes with NumPy but is as strict as CuPy about mixing host and device arrays."""
 
+import contextlib
 import operator
 import types
 
@@ -67,13 +68,30 @@ for _name in ["neg", "invert", "abs", "getitem", "setitem", "len", "bool", "int"
     setattr(DeviceArray, f"__{_name}__", strict(getattr(np.ndarray, f"__{_name}__")))
 
 
+class Stream(contextlib.nullcontext):
+    ptr = 0
+
+    def __enter__(self):
+        return self
+
+    def synchronize(self):
+        pass
+
+
 class StrictCupy(types.ModuleType):
+    cuda = types.SimpleNamespace(get_current_stream=Stream, Stream=types.SimpleNamespace(ptds=Stream()))
+
     def __init__(self, name="cupy", source=np):
         super().__init__(name)
         self.source = source
 
     def asarray(self, values, dtype=None):
         return DeviceArray(np.asarray(values.values if isinstance(values, DeviceArray) else values, dtype))
+
+    def interp(self, x, *arguments):
+        if not x.values.flags.c_contiguous:
+            raise NotImplementedError("CuPy interpolates at contiguous points only")
+        return strict(np.interp)(x, *arguments)
 
     def __getattr__(self, name):
         if name.startswith("__"):

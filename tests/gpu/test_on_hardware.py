@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import carriers
-from carriers.device import cuda_obstacle, on_gpu
+from carriers.batch import each
+from carriers.device import cuda_obstacle, device_namespace, on_gpu
 from tests.gpu.jobs import JOBS, run
 from tests.pictures import clouds, mean_difference
 
@@ -25,3 +26,9 @@ def test_exact_carving_is_identical_when_rows_are_wider_than_a_block():
         carriers.retarget(image, (1300, 300), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
     )
     assert np.array_equal(found.image, expected.image)
+
+
+def test_a_batch_on_many_streams_gives_what_single_jobs_give():
+    together = list(each(device_namespace("cuda"), lambda job: run(job, "cuda"), JOBS))
+    for job, found in zip(JOBS, together, strict=True):
+        assert mean_difference(found.image, run(job, "cuda").image) < 1

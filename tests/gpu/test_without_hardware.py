@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import carriers
+import collage
 from carriers import device
 from carriers.launch import Kernel, for_cuda
 from tests.gpu.jobs import IMAGE, JOBS, run
@@ -64,20 +65,32 @@ def test_every_kernel_gives_the_cpus_result_in_the_simulator(name, calls, tmp_pa
         assert np.allclose(np.asarray(found, float), wanted, atol=tolerance, rtol=1e-5 * bool(tolerance))
 
 
-@pytest.mark.parametrize("job", JOBS)
-def test_array_code_keeps_host_and_device_arrays_apart(job, monkeypatch):
-    expected, launched = run(job, "cpu"), []
+@pytest.fixture
+def launched(monkeypatch):
+    """Puts the stand-in in CuPy's place, and lists the kernels launched on its arrays."""
+    kernels = []
 
-    def launch(kernel, parts, *arguments):
-        launched.append(kernel)
-        kernel.on_cpu(parts, *unwrap(arguments))
+    def launch(kernel, parts, *arguments, stream):
+        kernels.append(kernel)
+        kernel.on_cpu(1 if parts == 1 else 2, *unwrap(arguments))
 
     monkeypatch.setitem(sys.modules, "cupy", StrictCupy())
     monkeypatch.setattr(device, "cuda_obstacle", lambda: None)
     monkeypatch.setattr(Kernel, "on_cuda", launch)
-    fitted = run(job, "cuda")
+    return kernels
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_array_code_keeps_host_and_device_arrays_apart(job, launched):
+    expected, fitted = run(job, "cpu"), run(job, "cuda")
     assert launched and np.array_equal(fitted.image, expected.image)
     assert np.array_equal(fitted.source_xy(), expected.source_xy(), equal_nan=True)
+
+
+def test_a_collage_is_assembled_on_the_device(photos, launched):
+    expected = collage.make(photos, (300, 200), gap=3, device="cpu")
+    assert not launched
+    assert np.array_equal(collage.make(photos, (300, 200), gap=3, device="cuda").image, expected.image) and launched
 
 
 @pytest.mark.skipif(device.cuda_obstacle() is None, reason="there is a GPU")
