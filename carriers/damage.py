@@ -13,7 +13,7 @@ FACE_COST = 0.7
 LINE_COST = 0.4
 # Harm by the share of a face that is shown. Half a face is worse than none.
 FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
-FACE_HARM = (0.75, 0.85, 1.0, 1.0, 0.65, 0.0)
+FACE_HARM = (0.75, 0.95, 1.25, 1.25, 0.85, 0.0)
 FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
 CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
 VISIBLE_FACE_SQUEEZE = 0.085

@@ -4,7 +4,7 @@ from carriers.device import Array, namespace
 from carriers.guide import GRID, Guide
 from carriers.maps import blur, resize_map
 from carriers.mesh import invert
-from carriers.warps import WHOLE, AxisWarp, Size, Warp
+from carriers.warps import Size, Warp
 
 REACH = 0.25  # of the height, above and below, that each shift is averaged over
 ROWS = 8  # bands that the filtered shifts are averaged into, which keeps upright edges smooth
@@ -16,8 +16,7 @@ def plan(guide: Guide, size: Size) -> Warp:
 
 
 def _narrow(guide: Guide, size: Size) -> Warp:
-    if (kept := guide.kept_width(size)) == 1:
-        return AxisWarp.of_window(WHOLE, guide.xp)
+    kept = guide.kept_width(size)
     xp = guide.xp
     edges = resize_map(guide.thumbnail, (GRID, GRID)) / 255
     importance = xp.maximum(guided_filter(guide.stiffness, edges), 0.7 * guide.stiffness)
@@ -48,7 +47,7 @@ def shift_gradients(willing: Array, kept: float) -> Array:
 
 
 def integrate(gradients: Array, importance: Array, reach: int) -> Array:
-    """Return each vertex's shift: the importance-weighted mean, over nearby rows, of the last shift plus its gradient."""
+    """Return each vertex's shift: the weighted mean, over nearby rows, of the last shift plus its gradient."""
     xp = namespace(gradients)
     rows = xp.arange(len(gradients))
     nearby = (xp.abs(rows[:, None] - rows) <= reach).astype(xp.float64)

@@ -11,7 +11,7 @@ import numpy as np
 from carriers.device import Array, namespace, to_host
 from carriers.maps import blur, cell_overlaps, gradient_strength, resize_map
 from carriers.resample import fit_within, resize
-from carriers.warps import Size, Warp
+from carriers.warps import WHOLE, AxisWarp, Size, Warp
 
 GRID = 128  # every map has this many cells each way, whatever the photo's shape
 THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
@@ -59,9 +59,9 @@ class Guide:
         self.importance = self.importance / self.xp.maximum(self.importance.max(), 1e-9)
         self.faces = self._face_corners(np.zeros((0, 4)) if faces is None else faces)
         if self.remove is not None:
-            wanted = 1 - self._on_grid(self.remove)
+            wanted = self.xp.maximum(1 - 4 * blur(self._on_grid(self.remove), 2), 0)  # an object's halo goes with it
             self.importance, self.bodies = self.importance * wanted, self.bodies * wanted
-            self.faces = self.faces[self.box_means(wanted, self.faces) > 0.5]
+            self.faces = self.faces[self.box_means(self._on_grid(self.remove), self.faces) < 0.5]
         room = self.xp.tile(self.faces[:, 2:] - self.faces[:, :2], (1, 2)) * self.xp.asarray(HEADROOM)
         self.heads = self.xp.clip(self.faces + room, 0, 1)
 
@@ -159,7 +159,9 @@ class Guide:
 
     def narrowing(self, plan: Callable[["Guide", Size], Warp], size: Size) -> Warp:
         """Run a planner that can only make a photo narrower, on the photo's side if it must get wider."""
-        return plan(self, size) if self.kept_width(size) <= 1 else plan(self.transposed, size[::-1]).transposed()
+        if self.kept_width(size) == 1:
+            return AxisWarp.of_window(WHOLE, self.xp)
+        return plan(self, size) if self.kept_width(size) < 1 else plan(self.transposed, size[::-1]).transposed()
 
     def _on_grid(self, values: Array) -> Array:
         return resize_map(self.xp.asarray(values), (GRID, GRID))

@@ -118,7 +118,7 @@ def _follow_flow(source: np.ndarray, result: np.ndarray, field: np.ndarray) -> n
 
 
 def _look_up(values: np.ndarray, field: np.ndarray) -> np.ndarray:
-    return cv2.remap(values, field.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(values, field.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _error(source: np.ndarray, result: np.ndarray, field: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def _narrow(guide: Guide, size: Size) -> Warp:
 
 
 class Level:
-    """The energy at one resolution. Showing a pixel earns its `reward`, and cutting beside it costs part of its `bias`."""
+    """The energy at one resolution. Showing a pixel earns its `reward`; a cut beside it costs part of its `bias`."""
 
     def __init__(self, image: np.ndarray, bias: np.ndarray, reward: np.ndarray, width: int) -> None:
         self.shape, self.columns, self.most = (len(image), width), np.arange(width), image.shape[1] - width

@@ -4,7 +4,7 @@ from carriers.device import Array, namespace
 from carriers.guide import Guide
 from carriers.maps import resize_map
 from carriers.mesh import GridSolver, invert
-from carriers.warps import WHOLE, AxisWarp, Size, Warp
+from carriers.warps import Size, Warp
 
 CELLS = 64
 STRAIGHTNESS = 12.0  # weight of keeping a point above the one below it
@@ -18,8 +18,7 @@ def plan(guide: Guide, size: Size) -> Warp:
 
 
 def _narrow(guide: Guide, size: Size) -> Warp:
-    if (kept := guide.kept_width(size)) == 1:
-        return AxisWarp.of_window(WHOLE, guide.xp)
+    kept = guide.kept_width(size)
     stiffness = guide.stiffness + FACE_STIFFNESS * guide.face_mask
     return invert(positions(resize_map(stiffness, (CELLS, CELLS + 1)), kept, guide.aspect))
 

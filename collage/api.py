@@ -12,9 +12,9 @@ from carriers.render import render
 from carriers.warps import Size
 from collage.album import Progress, Scored, no_progress, score_all, score_one
 from collage.errors import CollageError
-from collage.masks import read_mask
 from collage.layout import Box, lay_out
 from collage.layout.losses import Losses
+from collage.masks import read_mask
 from collage.options import CollageOptions, RetargetOptions, ScoreOptions
 from collage.results import Cell, Collage, Retargeted, Scores
 from collage.sources import Source, expand

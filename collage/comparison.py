@@ -55,7 +55,8 @@ def compare(
 ) -> Comparison:
     """Fit one photo to `size` with every carrier. The parameters are those of `make`."""
     options = RetargetOptions.checked(size=size, cache=cache, device=device, model_dir=model_dir)
-    scored, names, trials = score_one(photo, options), ["auto", *carriers.names()], []
+    scored, names = score_one(photo, options), ["auto", *carriers.names()]
+    trials: list[Trial] = []
     pixels = scored.pixels_for(options.size, options.device)
     for name in names:
         progress("Comparing", len(trials), len(names))
