@@ -71,6 +71,11 @@ def album_rows(kit: Path, split: str, count: int) -> Iterator[list[str]]:
         yield [name, *(f"{share:.2%}" for share in shares), f"{np.median(ratios):.2f}"]
 
 
+def halved(size: Size) -> Size:
+    width, height = size
+    return (width // 2, height) if width >= height else (width, height // 2)
+
+
 def half_rows(kit: Path, split: str, carriers: list[str]) -> Iterator[list[str]]:
     samples = load(kit / "data", "osie", split) + load(kit / "data", "fddb", split)
     methods = {
@@ -81,8 +86,7 @@ def half_rows(kit: Path, split: str, carriers: list[str]) -> Iterator[list[str]]
     for name, fit in methods.items():
         tally = Tally(load_yardstick(kit))
         for sample in samples:
-            width, height = Image.open(sample.path).size
-            tally.add(sample, fit(sample.path, (width // 2, height) if width >= height else (width, height // 2)))
+            tally.add(sample, fit(sample.path, halved(Image.open(sample.path).size)))
         shares = np.mean(tally.gaze), *map(tally.share, ("whole", "squeezed", "sliced", "lost"))
         yield [name, *(f"{share:.1%}" for share in shares)]
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from carriers import aad, crop, multiop, seam
+from carriers import aad, crop
 from carriers.damage import Damage, face_squeeze, judge
 from carriers.footprint import Footprint, footprint
 from carriers.guide import Guide
+from carriers.registry import CARRIERS
 from carriers.warps import AxisWarp, Size, Warp
 
 GOOD_ENOUGH = 0.004  # damage below which nothing else is tried
@@ -16,6 +17,8 @@ MOST_SQUEEZED = 0.12
 MOST_LINE_DAMAGE = 0.03
 GENTLE = (0.03, 0.07, 0.13)  # log of how much more than a crop the warp's window holds
 FIRM = (0.2, 0.3, 0.45)
+GUESSES = 2
+WITHOUT_SUGGESTIONS = ("aad", "seam", "multiop")
 
 
 def choose(guide: Guide, size: Size) -> tuple[str, Warp, Damage]:
@@ -48,9 +51,10 @@ def _challengers(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple
         if growth < 1 + extra:
             break
     if crop_damage >= WORTH_A_WARP:
-        yield "aad", aad.plan(guide, size)
-        yield "seam", seam.plan(guide, size)
-        yield "multiop", multiop.plan(guide, size)
+        guesses = guide.suggested[:GUESSES] if guide.suggested and guide.remove is None else WITHOUT_SUGGESTIONS
+        for name in guesses:
+            if name != "crop":
+                yield name, CARRIERS[name](guide, size)
 
 
 def _distorts_subjects(guide: Guide, prints: Footprint) -> bool:

@@ -24,7 +24,7 @@ def carve(grey: Array, bias: Array, count: int) -> Array:
         xp.tile(xp.arange(width, dtype=xp.uint16), (height, 1)),
         xp.empty((2, width + 2), xp.int32),
         xp.empty((height, width), xp.int8),
-        xp.empty(height, xp.int32),
+        xp.empty((height, count), xp.uint16),
         count,
         order,
     )
@@ -64,7 +64,7 @@ def _carve(
     columns: Array,
     costs: Array,
     steps: Array,
-    seam: Array,
+    seams: Array,
     count: int,
     order: Array,
 ) -> None:
@@ -83,14 +83,16 @@ def _carve(
                 if totals[x + 1] < totals[end + 1]:
                     end = x
             for y in range(height - 1, -1, -1):
-                seam[y] = end
+                seams[y, index] = end
                 end += steps[y, end]
         barrier()
         for y in lanes(height):
-            x = seam[y]
-            order[y, columns[y, x]] = index
-            _close_up(columns[y, x:width])
+            x = seams[y, index]
             _close_up(bias[y, x:width])
             _close_up(grey[y, x + 1 : width + 1])
             grey[y, 0], grey[y, width] = grey[y, 1], grey[y, width - 1]
         barrier()
+    for y in lanes(height):  # replaying a row's removals in one go keeps it in the cache
+        for index in range(count):
+            order[y, columns[y, seams[y, index]]] = index
+            _close_up(columns[y, seams[y, index] : order.shape[1] - index])

@@ -10,7 +10,6 @@ from carriers.warps import AxisWarp, Size, Warp, Window
 
 POSITIONS = 129
 CENTRING = 0.03  # breaks near-ties in favour of a window with the subject in its middle
-SPLITTING = 0.05  # a side edge through a person looks careless, where one across the waist does not
 LEGIBLE = 40  # output pixels across a subject, below which it gets hard to recognise
 ZOOMS = (1.2, 1.45, 1.75, 2.1, 2.5)
 
@@ -35,8 +34,7 @@ def best_window(guide: Guide, width: float, height: float) -> tuple[Window, floa
     costs = window_costs(guide, lefts, lefts + width, tops, tops + height)
     x, y = ((guide.worth.sum(axis) * centres(GRID, xp)).sum() / guide.worth.sum() for axis in (0, 1))
     off_centre = (lefts + width / 2 - x) ** 2 + (tops[:, None] + height / 2 - y) ** 2
-    split = _split_bodies(guide, lefts, width, 0) if guide.upright else _split_bodies(guide, tops, height, 1)[:, None]
-    best = int((costs + CENTRING * off_centre + SPLITTING * split).argmin())  # waits for the device
+    best = int((costs + CENTRING * off_centre).argmin())  # waits for the device
     row, column = divmod(best, len(lefts))
     left, top = float(lefts[column]), float(tops[row])
     return (left, top, left + width, top + height), float(costs[row, column])
@@ -63,14 +61,6 @@ def window_costs(guide: Guide, lefts: Array, rights: Array, tops: Array, bottoms
     faces = face_damage(guide, shown(guide.faces), shown(guide.heads), room)
     costs = xp.maximum(guide.worth.sum() - inside(guide.worth), 0) + FACE_COST * faces
     return costs if guide.remove is None else costs + remnant_harm(inside(guide.unwanted))
-
-
-def _split_bodies(guide: Guide, starts: Array, extent: float, axis: int) -> Array:
-    """Return the length of each window's two edges that runs through people. A mere trim counts less."""
-    xp = guide.xp
-    through = guide.bodies.mean(axis).astype(xp.float64)
-    before, after = (xp.interp(edge, centres(GRID, xp), through) for edge in (starts, starts + extent))
-    return before * xp.minimum(starts / 0.1, 1) + after * xp.minimum((1 - starts - extent) / 0.1, 1)
 
 
 def _starts(guide: Guide, extent: float, axis: int) -> Array:

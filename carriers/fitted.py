@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from carriers.damage import Damage
+from carriers import auto
+from carriers.damage import Damage, measure
 from carriers.device import Array, Device, device_namespace, to_host
 from carriers.guide import Guide
-from carriers.registry import plan
+from carriers.registry import CARRIERS, check_name
 from carriers.render import render
 from carriers.warps import Size, Warp
 
@@ -65,8 +66,10 @@ def retarget(
     """
     xp = device_namespace(device)
     image = xp.asarray(check_image(image))
-    maps = {"importance": importance, "bodies": bodies, "protect": protect, "remove": remove}
-    maps = {name: check_map(name, xp.asarray(values)) for name, values in maps.items() if values is not None}
+    given = {"importance": importance, "bodies": bodies, "protect": protect, "remove": remove}
+    maps: dict[str, Array] = {
+        name: check_map(name, xp.asarray(values)) for name, values in given.items() if values is not None
+    }
     return fit(Guide(image, faces=_check_faces(faces), **maps), check_size(size), carrier, **settings)
 
 
@@ -74,6 +77,17 @@ def fit(guide: Guide, size: Size, carrier: str, **settings: Any) -> Fitted:
     """Plan with a guide, and render from its image."""
     carrier, warp, damage = plan(guide, size, carrier, **settings)
     return Fitted(to_host(render(guide.image, warp, size)), carrier, damage, warp, guide.size)  # waits for the device
+
+
+def plan(guide: Guide, size: Size, carrier: str, **settings: Any) -> tuple[str, Warp, Damage]:
+    """Return the carrier used, its warp and its damage. `settings` go to the carrier's own planner."""
+    known = {} if check_name(carrier) == "auto" else CARRIERS[carrier].__kwdefaults__ or {}
+    if unknown := sorted(settings.keys() - known.keys()):
+        raise ValueError(f"The carrier {carrier} has no setting {unknown[0]!r}. It has: {', '.join(known) or 'none'}.")
+    if carrier == "auto":
+        return auto.choose(guide, size)
+    planned = CARRIERS[carrier](guide, size, **settings)
+    return carrier, planned, measure(guide, planned, size)
 
 
 def check_image(image: Array) -> Array:

@@ -1,7 +1,7 @@
 """What a carrier knows about a photo."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from types import ModuleType
 
@@ -36,6 +36,7 @@ class Guide:
         Without `importance`, local contrast stands in.
     faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
     size : the photo's true size, if `image` is a reduced copy.
+    suggested : carriers for "auto" to try, the most promising first.
     """
 
     def __init__(
@@ -48,10 +49,11 @@ class Guide:
         protect: Array | None = None,
         remove: Array | None = None,
         size: Size | None = None,
+        suggested: Sequence[str] = (),
     ) -> None:
         self.image = image
         self.size: Size = size or (image.shape[1], image.shape[0])
-        self.upright = True
+        self.suggested = suggested
         self.xp: ModuleType = namespace(image)
         self.protect, self.remove = self._mask(protect), self._mask(remove)
         self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
@@ -154,7 +156,7 @@ class Guide:
                 setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])
             elif name != "xp" and getattr(value, "ndim", 0) >= 2:
                 setattr(flipped, name, value.swapaxes(0, 1))
-        flipped.size, flipped.upright = self.size[::-1], not self.upright
+        flipped.size = self.size[::-1]
         return flipped
 
     def narrowing(self, plan: Callable[["Guide", Size], Warp], size: Size) -> Warp:

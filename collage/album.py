@@ -15,7 +15,7 @@ from collage.errors import CollageError, PhotoError
 from collage.options import ScoreOptions
 from collage.photo import Photo
 from collage.sources import Source, name_of
-from scoring.network_input import network_input
+from scoring.network_input import reduced
 
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
 CHUNK = 16  # photos decoded before the network runs
@@ -100,7 +100,7 @@ def _open(source: Source, index: int, options: ScoreOptions) -> Scored | Skipped
         pixels, size = photo.working_copy()
     except PhotoError as error:
         return Skipped(index, error.name, error.reason)
-    return _Unscored(index, photo, digest, network_input(pixels), size)
+    return _Unscored(index, photo, digest, reduced(pixels), size)
 
 
 def _analyse(items: list[_Unscored], options: ScoreOptions) -> list[Scored]:

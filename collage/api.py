@@ -6,8 +6,7 @@ from typing import Any
 
 from carriers.batch import each
 from carriers.device import Device, device_namespace, to_host
-from carriers.fitted import fit
-from carriers.registry import plan
+from carriers.fitted import fit, plan
 from carriers.render import render
 from carriers.warps import Size
 from collage.album import Progress, Scored, no_progress, score_all, score_one
@@ -107,7 +106,7 @@ def retarget(
     options = RetargetOptions.checked(size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir)
     item = score_one(photo, options)
     guide = item.analysis.guide(
-        item.pixels_for(options.size, options.device),
+        item.pixels_for(options.size if remove is None else item.analysis.size, options.device),  # a crop may close in
         protect=read_mask(protect, "protect", item.analysis.size),
         remove=read_mask(remove, "remove", item.analysis.size),
     )

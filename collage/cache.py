@@ -25,7 +25,9 @@ def load(digest: str) -> Analysis | None:
         if (data := _store(_folder()).get(_key(digest))) is None:
             return None
         fields = dict(np.load(io.BytesIO(data)))
-        return Analysis(size=tuple(fields.pop("size").tolist()), **fields)
+        return Analysis(
+            tuple(fields.pop("size").tolist()), object_oriented=fields.pop("object_oriented").item(), **fields
+        )
     except Exception:
         logger.debug("Could not read the cache", exc_info=True)
         return None

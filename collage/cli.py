@@ -147,17 +147,29 @@ def assess(
 def score(
     photos: Photos,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with face boxes and loss curves.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    maps: Annotated[Path | None, Option(metavar="FOLDER", help="Write each photo's maps there, as overlays.")] = None,
+    testable: Annotated[bool, Option("--testable", help="Only photos that suit testing a new method.")] = False,
     cache: Cache = True,
     device: Device = "auto",
     model_dir: ModelDir = None,
 ) -> None:
     """Say how well each photo survives a change of shape, from 0 to 1."""
-    from collage.report import score_record, score_table
+    from collage import report
+    from collage.overlays import write_maps
 
+    if as_json and as_csv:
+        raise typer.BadParameter("Choose --json or --csv, not both.")
     with _reporting() as progress:
         scores = collage.score(photos, **_scoring(cache, device, model_dir), progress=progress)
+        listed = list(filter(report.suits_testing, scores.photos)) if testable else scores.photos
+        for done, _ in enumerate(write_maps(listed, maps) if maps and listed else (), 1):
+            progress("Drawing", done, len(listed))
     _name_skipped(scores.skipped)
-    typer.echo(json.dumps(list(map(score_record, scores.photos))) if as_json else score_table(scores.photos))
+    if as_json:
+        typer.echo(json.dumps(list(map(report.score_record, listed))))
+    else:
+        typer.echo(report.score_csv(listed) if as_csv else report.score_table(listed))
 
 
 @app.command()

@@ -1,13 +1,11 @@
 """Every carrier on one photo, side by side."""
 
-import math
 import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 import carriers
 from carriers.device import Device
@@ -17,9 +15,10 @@ from carriers.warps import Size
 from collage import output
 from collage.album import Progress, no_progress, score_one
 from collage.options import RetargetOptions
+from collage.sheet import NARROWEST_TILE, labelled_sheet
 from collage.sources import Source
 
-TILE_SIDE, NARROWEST_TILE, LABEL_HEIGHT, SPACING = 640, 250, 56, 16
+TILE_SIDE = 640
 
 
 @dataclass(frozen=True)
@@ -79,16 +78,4 @@ def _sheet(source: np.ndarray, trials: list[Trial]) -> np.ndarray:
     for trial in trials:
         figures = f"quality {trial.damage.quality:.2f}, damage {trial.damage.total:.2f}"
         tiles.append((f"{trial.carrier}, {1000 * trial.seconds:.0f} ms", figures, trial.image))
-
-    step = width + SPACING, height + LABEL_HEIGHT + SPACING
-    columns = min((2, 3, 4, 6), key=lambda n: abs(math.log(n * n / len(tiles) * step[0] / step[1] / 1.4)))
-    sheet = Image.new(
-        "RGB", (SPACING + columns * step[0], SPACING + math.ceil(len(tiles) / columns) * step[1]), "white"
-    )
-    draw = ImageDraw.Draw(sheet)
-    for index, (title, figures, image) in enumerate(tiles):
-        x, y = SPACING + index % columns * step[0], SPACING + index // columns * step[1]
-        draw.text((x, y), title, "black", ImageFont.load_default(24))
-        draw.text((x, y + 30), figures, "dimgrey", ImageFont.load_default(18))
-        sheet.paste(Image.fromarray(image), (x, y + LABEL_HEIGHT))
-    return np.asarray(sheet)
+    return labelled_sheet(tiles)

@@ -1,8 +1,8 @@
 """One photo: its identity, and its pixels at the size that a job needs."""
 
 import hashlib
-import io
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +18,7 @@ from collage.sources import Source
 
 WORKING_SIDE = 1100  # the working copy's long side is at least this, and less than twice this
 MOST_BYTES = 1_000_000_000
+_shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 
 
 class Photo:
@@ -75,6 +76,8 @@ class Photo:
 
     def _open(self) -> Image.Image:
         if isinstance(self._source, Image.Image):
+            with _shared_objects:
+                self._source.load()
             return self._source
         if isinstance(self._source, np.ndarray):
             return Image.fromarray(check_image(self._source))
@@ -89,10 +92,11 @@ class Photo:
             if not path.is_file():
                 raise ValueError("not an ordinary file")
             return path.read_bytes()
-        if isinstance(source, io.BytesIO):
-            return source.getvalue()
         if hasattr(source, "read"):
-            self._source = source = source.read()
+            with _shared_objects:
+                if source.seekable():  # type: ignore[union-attr]
+                    source.seek(0)  # type: ignore[union-attr]
+                self._source = source = source.read()
         if not isinstance(source, bytes):
             raise ValueError(f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}")
         return source

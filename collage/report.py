@@ -1,5 +1,7 @@
 """Scores as text for people and as records for programs."""
 
+import csv
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,6 +11,13 @@ import numpy as np
 from carriers import Damage
 from carriers.curve import LOG_CHANGES
 from collage.album import Scored
+from scoring.vocabulary import ATTRIBUTES, CARRIERS, SHARES
+
+HARDEST, EASIEST = 0.0, 0.75  # scores in (HARDEST, EASIEST] suit testing a new method, as Tang et al. found
+
+
+def suits_testing(photo: Scored) -> bool:
+    return HARDEST < photo.analysis.retargetability <= EASIEST
 
 
 def score_record(photo: Scored) -> dict[str, Any]:
@@ -18,24 +27,54 @@ def score_record(photo: Scored) -> dict[str, Any]:
         "photo": photo.name,
         "size": list(analysis.size),
         "retargetability": round(analysis.retargetability, 4),
+        "carrier": analysis.suggested_carriers[0],
         "faces": np.rint(analysis.faces).astype(int).tolist(),
+        "attributes": _rounded(analysis.attributes),
+        "predicted_damage": {
+            side: {
+                str(share): _rounded(dict(zip(CARRIERS, row, strict=True)))
+                for share, row in zip(SHARES, rows, strict=True)
+            }
+            for side, rows in zip(("long_side", "short_side"), analysis.predicted_damage.tolist(), strict=True)
+        },
         "loss_curve": curve.round(4).tolist(),
     }
 
 
 def score_table(photos: Sequence[Scored]) -> str:
-    rows = [f"{'retargetability':>15}  {'faces':>5}  {'size':>11}  photo"]
+    width = max([len("photo"), *(len(photo.name) for photo in photos)])
+    rows = [f"retargetability  {'carrier':8}  faces  {'photo':{width}}  attributes"]
     for photo in photos:
         analysis = photo.analysis
-        size = "{}x{}".format(*analysis.size)
-        rows.append(f"{analysis.retargetability:>15.2f}  {len(analysis.faces):>5}  {size:>11}  {photo.name}")
+        present = " ".join(name for name, probability in analysis.attributes.items() if probability > 0.5)
+        figures = f"{analysis.retargetability:>15.2f}  {analysis.suggested_carriers[0]:8}  {len(analysis.faces):>5}"
+        rows.append(f"{figures}  {photo.name:{width}}  {present}".rstrip())
     return "\n".join(rows)
+
+
+def score_csv(photos: Sequence[Scored]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["photo", "width", "height", "retargetability", "carrier", "faces", *ATTRIBUTES])
+    for record in map(score_record, photos):
+        name = record["photo"]
+        if name.lstrip().startswith(
+            ("=", "+", "-", "@")
+        ):  # the same path, which a spreadsheet cannot take for a formula
+            name = f"./{name}"
+        figures = record["retargetability"], record["carrier"], len(record["faces"])
+        writer.writerow([name, *record["size"], *figures, *record["attributes"].values()])
+    return text.getvalue().removesuffix("\n")
+
+
+def _rounded(values: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 4) for name, value in values.items()}
 
 
 def damage_record(name: str, damage: Damage) -> dict[str, Any]:
     parts = {"quality": damage.quality, "damage": damage.total, **asdict(damage)}
     del parts["unwanted"]  # no report involves a mask
-    return {"result": name} | {part: round(value, 4) for part, value in parts.items()}
+    return {"result": name} | _rounded(parts)
 
 
 def damage_table(results: Iterable[tuple[str, Damage]]) -> str:

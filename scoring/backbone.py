@@ -4,6 +4,7 @@ The few lines here load the published checkpoint without the seconds that import
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ WIDTH = 384
 ATTENTION_HEADS = 6
 TAPS = (3, 7, 11)  # blocks whose output feeds the heads: early ones locate, late ones recognise
 FEATURES = WIDTH * len(TAPS)
+TYPICAL_TOKENS = 337
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 
@@ -39,7 +41,8 @@ class Backbone:
         self._class_token = weights["embeddings.cls_token"][0]
         self._trained_positions = weights["embeddings.position_embeddings"][0]
         self._positions: dict[tuple[int, int], Tensor] = {}
-        self._patches = self._layer(weights, "embeddings.patch_embeddings.projection")
+        projection = "embeddings.patch_embeddings.projection"
+        self._patches = Linear(weights[f"{projection}.weight"], weights[f"{projection}.bias"], self.dtype)
         self._blocks = [self._block(weights, f"encoder.layer.{index}") for index in range(TAPS[-1] + 1)]
         self._mean = 255 * torch.tensor(IMAGENET_MEAN, device=device)
         self._std = 255 * torch.tensor(IMAGENET_STD, device=device)
@@ -50,11 +53,11 @@ class Backbone:
         batch, rows, columns = len(images), images.shape[1] // PATCH, images.shape[2] // PATCH
         pixels = (torch.from_numpy(images).to(self.device) - self._mean) / self._std
         patches = pixels.to(self.dtype).view(batch, rows, PATCH, columns, PATCH, 3).permute(0, 1, 3, 5, 2, 4)
-        tokens = F.linear(patches.reshape(batch, rows * columns, -1), *self._patches)
+        tokens = self._patches(patches.reshape(batch, rows * columns, -1))
         tokens = F.pad(tokens, (0, 0, 1, 0)) + self._position_tokens(rows, columns)
         tapped = []
         for index, block in enumerate(self._blocks):
-            tokens = _run_block(tokens, block)
+            tokens = block(tokens)
             if index in TAPS:
                 tapped.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))
         return torch.cat(tapped, dim=2).view(batch, rows, columns, FEATURES).permute(0, 3, 1, 2)
@@ -69,33 +72,60 @@ class Backbone:
             self._positions[rows, columns] = torch.cat([first, grid]).to(self.dtype)
         return self._positions[rows, columns]
 
-    def _layer(self, weights: dict[str, Tensor], name: str, gain: Tensor | None = None) -> list[Tensor]:
-        weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
-        if gain is not None:
-            weight, bias = weight * gain[:, None], bias * gain
-        return [weight.flatten(1).to(self.dtype) if weight.ndim > 1 else weight.to(self.dtype), bias.to(self.dtype)]
+    def _block(self, weights: dict[str, Tensor], name: str) -> "Block":
+        """Build one block, with query, key and value joined and the layer scales folded in."""
 
-    def _block(self, weights: dict[str, Tensor], name: str) -> dict[str, list[Tensor]]:
-        """One block's layers, with query, key and value joined and the layer scales folded in."""
-        parts = [self._layer(weights, f"{name}.attention.attention.{part}") for part in ("query", "key", "value")]
-        return {
-            "norm1": self._layer(weights, f"{name}.norm1"),
-            "qkv": [torch.cat(tensors) for tensors in zip(*parts, strict=True)],
-            "mix": self._layer(weights, f"{name}.attention.output.dense", weights[f"{name}.layer_scale1.lambda1"]),
-            "norm2": self._layer(weights, f"{name}.norm2"),
-            "expand": self._layer(weights, f"{name}.mlp.fc1"),
-            "contract": self._layer(weights, f"{name}.mlp.fc2", weights[f"{name}.layer_scale2.lambda1"]),
-        }
+        def pair(layer: str) -> tuple[Tensor, Tensor]:
+            return weights[f"{name}.{layer}.weight"], weights[f"{name}.{layer}.bias"]
+
+        def scaled(layer: str, scale: str) -> Linear:
+            (weight, bias), gain = pair(layer), weights[f"{name}.{scale}.lambda1"]
+            return Linear(weight * gain[:, None], bias * gain, self.dtype)
+
+        parts = zip(*(pair(f"attention.attention.{part}") for part in ("query", "key", "value")), strict=True)
+        weight, bias = (torch.cat([query * (WIDTH / ATTENTION_HEADS) ** -0.5, *rest]) for query, *rest in parts)
+        return Block(
+            [[tensor.to(self.dtype) for tensor in pair(norm)] for norm in ("norm1", "norm2")],
+            Linear(weight, bias, self.dtype),
+            scaled("attention.output.dense", "layer_scale1"),
+            Linear(*pair("mlp.fc1"), self.dtype, gelu=True),
+            scaled("mlp.fc2", "layer_scale2"),
+        )
 
 
-def _run_block(tokens: Tensor, block: dict[str, list[Tensor]]) -> Tensor:
-    batch, length, _ = tokens.shape
-    qkv = F.linear(_normalise(tokens, *block["norm1"]), *block["qkv"])
-    query, key, value = qkv.view(batch, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-    attended = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(batch, length, WIDTH)
-    tokens = F.linear(attended, *block["mix"]).add_(tokens)
-    hidden = F.gelu(F.linear(_normalise(tokens, *block["norm2"]), *block["expand"]))
-    return F.linear(hidden, *block["contract"]).add_(tokens)
+class Linear:
+    """A frozen linear layer. For bfloat16 on a CPU its weights are laid out for oneDNN once, not on every call."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype, *, gelu: bool = False) -> None:
+        self.weight, self.bias, self.gelu = weight.flatten(1).to(dtype), bias.to(dtype), gelu
+        if weight.is_cpu and dtype == torch.bfloat16 == fastest_dtype(weight.device):
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_TOKENS)
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        if self.weight.is_mkldnn:
+            activation, approximation = ("gelu", "none") if self.gelu else ("none", "")
+            return torch.ops.mkldnn._linear_pointwise(tokens, self.weight, self.bias, activation, [], approximation)
+        output = F.linear(tokens, self.weight, self.bias)
+        return F.gelu(output) if self.gelu else output
+
+
+class Block(NamedTuple):
+    norms: list[list[Tensor]]
+    qkv: Linear
+    mix: Linear
+    expand: Linear
+    contract: Linear
+
+    def __call__(self, tokens: Tensor) -> Tensor:
+        batch, length, _ = tokens.shape
+        qkv = self.qkv(_normalise(tokens, *self.norms[0]))
+        query, key, value = qkv.view(batch, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
+        if self.qkv.weight.is_mkldnn:  # torch's fused attention takes twice as long there
+            attended = (query @ key.mT).softmax(-1) @ value
+        else:
+            attended = F.scaled_dot_product_attention(query, key, value, scale=1)
+        tokens = self.mix(attended.transpose(1, 2).reshape(batch, length, WIDTH)).add_(tokens)
+        return self.contract(self.expand(_normalise(tokens, *self.norms[1]))).add_(tokens)
 
 
 def _normalise(tokens: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

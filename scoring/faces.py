@@ -2,7 +2,10 @@
 
 import numpy as np
 
-CONFIDENT = 0.5
+from carriers.maps import cell_overlaps
+
+CONFIDENT = 0.55
+SMALL = 0.085  # height, as a share of the long side, below which faces are often missed
 SAME_FACE = 0.45  # overlap, as a share of the smaller box
 
 
@@ -21,3 +24,14 @@ def find_faces(confidence: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         scores, corners = scores[~same], corners[~same]
     found = np.clip(np.reshape(faces, (-1, 4)) / (columns, rows, columns, rows), 0, 1)
     return np.hstack([found[:, :2], found[:, 2:] - found[:, :2]])
+
+
+def has_small_faces(faces: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """Tell whether several faces are small, so that a photo of this array shape probably has more."""
+    return bool((faces[:, 3] * shape[0] < SMALL * max(shape[:2])).sum() >= 2)
+
+
+def face_map(faces: np.ndarray, side: int) -> np.ndarray:
+    """Draw boxes, given in fractions, on a square map."""
+    down = cell_overlaps(faces[:, 1], faces[:, 1] + faces[:, 3], side)
+    return np.minimum(down.T @ cell_overlaps(faces[:, 0], faces[:, 0] + faces[:, 2], side), 1)

@@ -9,14 +9,25 @@ PATCH = 14
 _WIDE_GRIDS = ((18, 18), (21, 16), (22, 15), (25, 14), (30, 11), (40, 8))
 # (columns, rows), all near 336 patches. Few shapes, so that photos can share a batch.
 GRIDS = _WIDE_GRIDS + tuple((rows, columns) for columns, rows in _WIDE_GRIDS[1:])
+CLOSER = 1.7  # magnification of the second look at photos with small faces
 
 
-def input_size(width: float, height: float) -> tuple[int, int]:
+def input_size(width: float, height: float, magnification: float = 1) -> tuple[int, int]:
     """Return the network's input size, in pixels, for a photo of this shape."""
     columns, rows = min(GRIDS, key=lambda grid: abs(math.log(grid[0] / grid[1] * height / width)))
-    return columns * PATCH, rows * PATCH
+    return round(columns * magnification) * PATCH, round(rows * magnification) * PATCH
 
 
-def network_input(image: np.ndarray) -> np.ndarray:
+def network_input(image: np.ndarray, magnification: float = 1) -> np.ndarray:
     """Resize an RGB image to its `input_size`."""
-    return cv2.resize(image, input_size(image.shape[1], image.shape[0]), interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, input_size(image.shape[1], image.shape[0], magnification), interpolation=cv2.INTER_AREA)
+
+
+def reduced(image: np.ndarray) -> np.ndarray:
+    """Shrink a photo by the largest whole factor, which is quick, that leaves all the detail that scoring uses."""
+    height, width = image.shape[:2]
+    needed = input_size(width, height, CLOSER)
+    if (factor := min(width // needed[0], height // needed[1])) < 2:
+        return image
+    whole = image[: height - height % factor, : width - width % factor]
+    return cv2.resize(whole, (width // factor, height // factor), interpolation=cv2.INTER_AREA)

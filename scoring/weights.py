@@ -9,13 +9,14 @@ from pathlib import Path
 BACKBONE = "facebook/dinov2-small"
 CHECKPOINT = "model.safetensors"
 FOLDER_VARIABLE = "COLLAGE_MODEL_DIR"
+HEADS_VARIABLE = "COLLAGE_HEADS"
 HEADS = Path(__file__).parents[1] / "assets" / "heads.safetensors"
 
 logger = logging.getLogger(__name__)
 
 
 class ModelError(RuntimeError):
-    """The backbone could not be found, downloaded or read."""
+    """The backbone or the heads could not be found, downloaded or read."""
 
 
 def find_backbone(folder: Path | None = None) -> Path:
@@ -40,9 +41,21 @@ def find_backbone(folder: Path | None = None) -> Path:
         ) from error
 
 
-@functools.cache
+def find_heads() -> Path:
+    """Return the heads that the user has retrained, or else those that come with the package."""
+    heads = Path(os.environ.get(HEADS_VARIABLE) or HEADS).expanduser()
+    if not heads.is_file():
+        raise ModelError(f"There is no heads file at {heads}. Check {HEADS_VARIABLE}.")
+    return heads
+
+
 def model_version() -> str:
     """Return a fingerprint of everything that decides an analysis: the heads, and the code around them."""
+    return _fingerprint(find_heads())
+
+
+@functools.cache
+def _fingerprint(heads: Path) -> str:
     package = Path(__file__).parent
-    files = [HEADS, *sorted(package.glob("*.py")), *sorted((package.parent / "carriers").glob("*.py"))]
+    files = [heads, *sorted(package.glob("*.py")), *sorted((package.parent / "carriers").glob("*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]

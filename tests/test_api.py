@@ -53,6 +53,11 @@ def test_any_kind_of_photo_is_taken_and_a_bad_one_is_skipped(folder, photos):
     ]
 
 
+def test_one_open_file_or_image_may_be_listed_many_times(folder):
+    with open(folder / "2.jpg", "rb") as file:
+        assert not collage.make([Image.open(folder / "0.jpg")] * 4 + [file] * 3, (300, 200)).skipped
+
+
 def test_one_photo_fills_the_canvas(photos):
     assert [cell.box for cell in collage.make(photos[0], (300, 200)).cells] == [(0, 0, 300, 200)]
 

@@ -9,6 +9,9 @@ from PIL import Image
 
 import carriers
 import collage
+from carriers import auto, scale
+from carriers.guide import Guide
+from carriers.registry import CARRIERS
 from tests.pictures import box_map, clouds, noise, shown_box
 
 SIZE = (360, 200)
@@ -25,11 +28,11 @@ def two_subjects():
 @given(st.integers(0, 999), st.integers(60, 700))
 def test_auto_is_no_worse_than_a_crop_and_never_pads_or_squeezes_a_face(seed, width):
     image, face = clouds(*SIZE, seed), (seed % 300, 60, 50, 60)
-    auto, crop = (
+    chosen, crop = (
         carriers.retarget(image, (width, 200), image[..., 0], name, faces=[face]) for name in ("auto", "crop")
     )
-    points = auto.source_xy()
-    assert auto.damage.total <= crop.damage.total + 1e-9 and np.isfinite(points).all()
+    points = chosen.source_xy()
+    assert chosen.damage.total <= crop.damage.total + 1e-9 and np.isfinite(points).all()
     inside = ((points > np.add(face[:2], 2)) & (points < np.add(face[:2], face[2:]) - 2)).all(-1)
     if inside.any():
         stretch = (
@@ -99,3 +102,14 @@ def test_a_mask_means_the_same_however_it_is_saved(photos, tmp_path):
     ):
         with pytest.raises(collage.CollageError, match=message):
             collage.retarget(photos[0], (200, 512), remove=mask)
+
+
+def test_auto_tries_the_first_two_suggestions_only(monkeypatch):
+    image, importance, _ = two_subjects()
+    tried = []
+    for name in "aad", "multiop", "shiftmap", "seam":
+        monkeypatch.setitem(
+            CARRIERS, name, lambda guide, size, name=name: tried.append(name) or scale.plan(guide, size)
+        )
+    auto.choose(Guide(image, importance, suggested=["shiftmap", "aad", "multiop", "crop"]), (200, 200))
+    assert tried == ["shiftmap", "aad"]

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import subprocess
 import sys
@@ -110,3 +112,19 @@ def test_assess_scores_each_result(folder, tmp_path):
     assert cropped["quality"] == pytest.approx(collage.assess(source, results[0]), abs=1e-3)
     assert cropped["quality"] > squeezed["quality"] and cropped["lost"] > squeezed["lost"]
     assert "gone.jpg" in run("assess", folder / "0.jpg", tmp_path / "gone.jpg").stderr
+
+
+def test_score_prints_csv_that_cannot_become_a_formula(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    (folder / "0.jpg").rename('=1+1,"x".jpg')
+    [row] = csv.DictReader(io.StringIO(run("score", '=1+1,"x".jpg', "--csv").stdout))
+    assert row["photo"] == './=1+1,"x".jpg' and row["faces"] == "1" and float(row["people"]) > 0.5
+
+
+def test_score_lists_testable_photos_and_draws_their_maps(folder, tmp_path, photos):
+    Image.fromarray(np.hstack([photos[0][:, 130:], photos[0][:, :320]])).save(folder / "two.jpg")
+    hard = [r["photo"] for r in json.loads(run("score", folder, "--json").stdout) if r["retargetability"] <= 0.75]
+    listed = json.loads(run("score", folder, "--json", "--testable", "--maps", tmp_path / "maps").stdout)
+    assert [record["photo"] for record in listed] == hard and 0 < len(hard) < 5
+    sheets = sorted((tmp_path / "maps").iterdir())
+    assert len(sheets) == len(hard) and sheets[-1].name.endswith("two-maps.jpg") and Image.open(sheets[0]).width > 1000

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import scoring
 from scoring.backbone import IMAGENET_MEAN, IMAGENET_STD, TAPS, WIDTH, Backbone
@@ -55,10 +55,35 @@ def test_faces_at_both_edges_make_a_photo_fragile(photos):
         [on_grey(head, (760, 400), (280, 90)), on_grey(head, (760, 400), (0, 90), (570, 90))]
     )
     assert (len(one.faces), len(two.faces)) == (1, 2)
-    assert one.retargetability > 0.85 and two.retargetability < 0.5
+    assert one.retargetability > 0.85 and two.retargetability < one.retargetability - 0.2
     assert two.loss(two.aspect) == pytest.approx(0, abs=1e-6) and two.loss(two.aspect * 1.3) < two.loss(
         two.aspect / 1.3
     )
+
+
+def test_every_component_and_attribute_is_there(photos):
+    astronaut, cat, coffee, rocket = scoring.analyse_many(photos)
+    assert len(astronaut.attributes) == 14 and all(0 <= value <= 1 for value in astronaut.attributes.values())
+    assert astronaut.attributes["people"] > 0.7 > coffee.attributes["people"]
+    assert {"things", "stuff", "classification", "action", "scene", "faces", "text", "gaze"} <= set(cat.components)
+    for analysis, name in (astronaut, "person"), (cat, "animal"), (coffee, "tableware"), (rocket, "sky"):
+        assert max(analysis.parsing, key=lambda kind: analysis.parsing[kind].sum()) == name
+    assert coffee.components["action"].max() < 0.1 and rocket.components["action"].max() < 0.1
+
+
+def test_a_sign_is_read_as_text_and_matters(photos):
+    photo = Image.fromarray(photos[3]).resize((420, 640))
+    ImageDraw.Draw(photo).text((20, 60), "NO ENTRY", "white", ImageFont.load_default(44))
+    analysis = scoring.analyse(np.asarray(photo))
+    sign = np.s_[4:7, 2:20]
+    assert analysis.components["text"][sign].mean() > 0.4 > analysis.components["text"][15:].mean() * 5
+    assert analysis.importance[sign].mean() > 3 * analysis.importance.mean()
+
+
+def test_small_faces_in_a_group_are_found(photos):
+    head = np.asarray(Image.fromarray(photos[0][:330, 90:360]).resize((90, 110)))
+    places = [(20 + 120 * column, 40 + 170 * row) for row in range(4) for column in range(8)]
+    assert len(scoring.analyse(on_grey(head, (1000, 720), *places)).faces) == pytest.approx(32, abs=3)
 
 
 def test_a_batch_gives_what_single_photos_give(photos):

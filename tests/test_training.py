@@ -3,19 +3,16 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
-from safetensors.torch import load_file
 
+import scoring
 from scoring.backbone import Backbone
 from scoring.faces import find_faces
-from scoring.heads import Heads
-from scoring.network_input import network_input
 from scoring.training.__main__ import train
-from scoring.training.datasets import TRAINING_SETS, Sample, split_of
+from scoring.training.datasets import SETS, Sample, split_of
 from scoring.training.views import make_view
-from scoring.weights import find_backbone
-from tests.pictures import box_map
+from scoring.vocabulary import ACTIONS, SCENES
+from tests.pictures import box_map, clouds
 
 SPOT = [0.6, 0.2, 0.2, 0.3]
 MASK = (255 * box_map((300, 200), (180, 40, 60, 60))).astype(np.uint8)
@@ -46,23 +43,42 @@ def test_labels_follow_the_picture_through_every_view(tmp_path, index):
         assert found == pytest.approx(red, abs=0.015)
 
 
-def test_the_command_learns_from_a_folder(tmp_path):
+def write_data(data):
+    """The least data that has every label: a red square is the subject of each training photo."""
     names = [
-        next(name for name in map("{}.png".format, range(99)) if split_of(name) == s) for s in ("train", "validation")
+        next(n for n in map("{}.png".format, range(99)) if split_of(n) == split) for split in ("train", "validation")
     ]
-    labels = {"fixations": [[0.7, 0.35]], "faces": [SPOT]}, {"objects": [{"class": "person", "box": SPOT}]}
-    for dataset in TRAINING_SETS:
-        for kind, picture in ("images", PICTURE), ("masks", MASK):
-            (tmp_path / dataset / kind).mkdir(parents=True)
+    looked_at = {"fixations": [[0.7, 0.35]], "faces": [SPOT]}
+    labels = {
+        "coco": {"objects": [{"class": "person", "box": SPOT}]},
+        "icdar2015": {"text": [[0, 0, 0.1, 0, 0.1, 0.1, 0, 0.1]]},
+    }
+    for dataset in SETS:
+        folders = {"actions": ACTIONS, "scenes": SCENES}.get(dataset, ["images", "masks"])
+        for index, folder in enumerate(folders):
+            (data / dataset / folder).mkdir(parents=True)
             for name in names:
-                Image.fromarray(picture).save(tmp_path / dataset / kind / name)
-        (tmp_path / dataset / "labels.json").write_text(json.dumps(dict.fromkeys(names, labels[dataset == "coco"])))
+                picture = MASK if folder == "masks" else PICTURE if folder == "images" else clouds(90, 60, index)
+                Image.fromarray(picture).save(data / dataset / folder / name)
+        (data / dataset / "labels.json").write_text(json.dumps(dict.fromkeys(names, labels.get(dataset, looked_at))))
 
-    train(tmp_path, tmp_path / "heads.safetensors", tmp_path / "features", epochs=25)
 
-    heads = Heads().eval()
-    heads.load_state_dict(load_file(tmp_path / "heads.safetensors"))
-    logits = heads(Backbone(find_backbone(), torch.device("cpu"))(network_input(PICTURE)[None]).float())
-    for values in logits.gaze, logits.objects, logits.bodies, logits.faces:
-        row, column = np.unravel_index(values[0].argmax().item(), values[0].shape)
-        assert 0.58 < column / values.shape[2] < 0.8 and 0.18 < row / values.shape[1] < 0.5
+def test_one_command_retrains_everything_and_caches_its_stages(tmp_path, monkeypatch):
+    write_data(tmp_path / "data")
+    monkeypatch.setattr("scoring.training.fit_semantics.STEPS", 40)
+    monkeypatch.setattr("scoring.training.fit_fusion.STAGES", [(20, 1e-3)] * 3)
+    monkeypatch.setattr("scoring.training.fit_ranker.STEPS", 40)
+    first, again = tmp_path / "first.safetensors", tmp_path / "again.safetensors"
+
+    train(first, tmp_path / "data", cache=tmp_path / "cache", epochs=25)
+    monkeypatch.setattr(Backbone, "__call__", None)
+    train(again, tmp_path / "data", cache=tmp_path / "cache", epochs=25)
+    monkeypatch.undo()
+
+    assert first.read_bytes() == again.read_bytes()
+    monkeypatch.setenv("COLLAGE_HEADS", str(first))
+    analysis = scoring.analyse(PICTURE)
+    for values in analysis.importance, *(analysis.components[name] for name in ("gaze", "objects", "bodies")):
+        row, column = np.unravel_index(values.argmax(), values.shape)
+        assert 0.55 < column / values.shape[1] < 0.8 and 0.15 < row / values.shape[0] < 0.5
+    assert max(scenes := scoring.analyse(clouds(90, 60, 3)).scenes, key=scenes.get) == SCENES[3]

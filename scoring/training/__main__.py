@@ -1,58 +1,73 @@
 """The training command."""
 
-import hashlib
-import inspect
 import logging
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import platformdirs
 import torch
 import typer
 from safetensors.torch import save
 
-from scoring import backbone, network_input
-from scoring.training import datasets, views
-from scoring.training.features import Shard, extract
-from scoring.training.fit import fit
-from scoring.weights import HEADS, find_backbone
+from scoring.network import Model, Network, load_network
+from scoring.training import datasets
+from scoring.training.fit_ranker import Table, fit_ranker
+from scoring.training.pipeline import Pipeline, describe, ranker_inputs
+from scoring.training.ratings import Ratings, RatingsError, read_ratings, report
+from scoring.vocabulary import CARRIERS, HALF, SHARES
+from scoring.weights import HEADS_VARIABLE, find_heads
 
-VIEWS_PER_PHOTO = {"osie": 5, "eyecrowd": 8, "ecssd": 3, "fddb": 5, "coco": 3}
+DEFAULT_CACHE = platformdirs.user_cache_path("retarget-collage") / "training"
 
 
 def train(
-    data: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Folder of the labelled sets.")],
-    output: Annotated[Path, typer.Option(help="Where to write the weights.")] = HEADS,
-    features: Annotated[Path | None, typer.Option(help="Folder for cached features, about 7 GB.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The heads file to write.")],
+    data: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="Folder of the labelled sets.")
+    ] = None,
+    ratings: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A CSV file of grades.")] = None,
+    cache: Annotated[Path, typer.Option(help="Folder for features and finished stages, about 7 GB.")] = DEFAULT_CACHE,
     epochs: Annotated[int, typer.Option(min=1)] = 10,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Train the gaze, object, body and face heads on the training split."""
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    if missing := [name for name in datasets.TRAINING_SETS if not (data / name / "images").is_dir()]:
-        raise typer.BadParameter(f"{data} has no images folder for: {', '.join(missing)}")
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network = backbone.Backbone(find_backbone(), device)
-    cache = features or platformdirs.user_cache_path("retarget-collage") / "features"
+    """Retrain everything from --data, adapt the retargetability network to --ratings, or both."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("scoring").setLevel(logging.INFO)
+    if not (data or ratings):
+        raise typer.BadParameter("Give --data, --ratings or both.")
+    if output.suffix != ".safetensors" or not output.parent.is_dir():
+        raise typer.BadParameter(f"The output must be a .safetensors file in a folder that exists, not {output}.")
+    if data and (missing := [name for name in datasets.SETS if not (data / name).is_dir()]):
+        raise typer.BadParameter(f"{data} has no folder for: {', '.join(missing)}")
+    try:
+        rated = read_ratings(ratings) if ratings else None
+    except RatingsError as error:
+        raise typer.BadParameter(str(error)) from None
+    if rated:
+        typer.echo(report(rated))
 
-    def shards(split: datasets.Split) -> list[Shard]:
-        found = []
-        for name in datasets.TRAINING_SETS:
-            samples = datasets.load(data, name, split)
-            count = VIEWS_PER_PHOTO[name] if split == "train" else 1
-            folder = cache / f"{name}-{split}-{_fingerprint(data / name, count, seed)}"
-            found += extract(samples, count, network, folder, seed)
-        return found
-
-    heads = fit(shards("train"), shards("validation"), epochs=epochs, seed=seed, device=device)
-    output.write_bytes(save({name: weight.half().contiguous() for name, weight in heads.state_dict().items()}))
+    model = Pipeline(data, cache, epochs=epochs, seed=seed).train() if data else Model.load(find_heads())
+    if rated:
+        table = _rated_table(Network(load_network().backbone, model), rated)
+        model.ranker = fit_ranker(table, seed, start=model.ranker.cpu())
+    halved = {
+        name: value.half() if value.numel() > 10_000 else value for name, value in model.cpu().state_dict().items()
+    }
+    output.write_bytes(save({name: value.contiguous() for name, value in halved.items()}))
+    typer.echo(f"Wrote {output}. Set {HEADS_VARIABLE} to that path to use it.")
 
 
-def _fingerprint(folder: Path, *settings: int) -> str:
-    """Changes with the set's files and with the code that turns them into features."""
-    files = [(path.name, path.stat().st_size, path.stat().st_mtime) for path in sorted(folder.rglob("*.*"))]
-    code = [inspect.getsource(module) for module in (backbone, network_input, datasets, views)]
-    return hashlib.sha256(repr((files, code, settings)).encode()).hexdigest()[:8]
+def _rated_table(network: Network, ratings: Ratings) -> Table:
+    """People grade results at half the long side. One minus their mean grade stands in for the damage there."""
+    samples = [datasets.Sample(path) for path in ratings.photos]
+    try:
+        inputs = ranker_inputs(network, samples, describe(network, samples))
+    except OSError as error:
+        raise typer.BadParameter(f"A rated photo cannot be read: {error}") from None
+    damage = np.full((len(samples), 2, len(SHARES), len(CARRIERS)), np.nan)
+    damage[:, 0, HALF] = 1 - ratings.mean_grades
+    return Table(*inputs, torch.tensor(damage).float(), torch.tensor(ratings.attributes).float())
 
 
 if __name__ == "__main__":

@@ -2,15 +2,33 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
+
+from scoring.vocabulary import THINGS
 
 Split = Literal["train", "validation", "test"]
-TRAINING_SETS = ("osie", "eyecrowd", "ecssd", "fddb", "coco")
+SETS = ("osie", "eyecrowd", "ecssd", "fddb", "coco", "stanford-background", "icdar2015", "actions", "scenes")
+_COCO_CLASSES = (  # in the order of `THINGS`
+    "person",
+    "bicycle,car,motorcycle,airplane,bus,train,truck,boat",
+    "traffic light,fire hydrant,stop sign,parking meter,bench",
+    "bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe",
+    "backpack,umbrella,handbag,tie,suitcase",
+    "frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,surfboard,tennis racket",
+    "bottle,wine glass,cup,fork,knife,spoon,bowl",
+    "banana,apple,sandwich,orange,broccoli,carrot,hot dog,pizza,donut,cake",
+    "chair,couch,potted plant,bed,dining table,toilet",
+    "tv,laptop,mouse,remote,keyboard,cell phone",
+    "microwave,oven,toaster,sink,refrigerator",
+    "book,clock,vase,scissors,teddy bear,hair drier,toothbrush",
+)
+THING_OF = {name: thing for thing, names in zip(THINGS, _COCO_CLASSES, strict=True) for name in names.split(",")}
 
 
 @dataclass(frozen=True)
@@ -21,25 +39,35 @@ class Sample:
     fixations: np.ndarray | None = None
     faces: np.ndarray | None = None
     object_mask: Path | None = None
-    people: list[dict[str, Any]] | None = None
+    things: list[dict[str, Any]] | None = None
+    stuff_mask: Path | None = None
+    text: np.ndarray | None = None
+    category: str | None = None
+    dataset: str = ""
 
     def image(self) -> np.ndarray:
-        return np.array(Image.open(self.path).convert("RGB"))
+        return np.array(ImageOps.exif_transpose(Image.open(self.path)).convert("RGB"))
 
     def objects(self) -> np.ndarray | None:
         return np.array(Image.open(self.object_mask).convert("L")) if self.object_mask else None
 
-    def bodies(self, size: tuple[int, int]) -> np.ndarray | None:
-        """Draw people's outlines, or the box of a crowd, which has none, as a uint8 mask."""
-        if self.people is None:
+    def outline(self, thing: str, size: tuple[int, int]) -> np.ndarray | None:
+        """Draw every one of a kind of thing as a uint8 mask. A crowd has no outline, so its box is drawn."""
+        if self.things is None:
             return None
-        mask = Image.new("L", size)
-        for person in self.people:
-            x, y, width, height = person["box"]
-            box = [x, y, x + width, y, x + width, y + height, x, y + height]
-            for polygon in person.get("polygons") or [box]:
-                ImageDraw.Draw(mask).polygon((np.reshape(polygon, (-1, 2)) * size).ravel().tolist(), fill=255)
-        return np.array(mask)
+        polygons: list[list[float]] = []
+        for item in self.things:
+            if THING_OF[item["class"]] == thing:
+                x, y, width, height = item["box"]
+                polygons += item.get("polygons") or [[x, y, x + width, y, x + width, y + height, x, y + height]]
+        return draw_polygons(polygons, size)
+
+
+def draw_polygons(polygons: Iterable[Any], size: tuple[int, int]) -> np.ndarray:
+    mask = Image.new("L", size)
+    for polygon in polygons:
+        ImageDraw.Draw(mask).polygon((np.reshape(polygon, (-1, 2)) * size).ravel().tolist(), fill=255)
+    return np.array(mask)
 
 
 def split_of(name: str) -> Split:
@@ -51,17 +79,24 @@ def split_of(name: str) -> Split:
 def load(data: Path, name: str, split: Split) -> list[Sample]:
     """Return one split of the set in ``data / name``."""
     folder = data / name
-    paths = [path for path in sorted((folder / "images").iterdir()) if split_of(path.name) == split]
+    paths = [
+        path for path in sorted(folder.glob("*/*.*")) if path.parent.name != "masks" and split_of(path.name) == split
+    ]
+    if name in ("actions", "scenes"):
+        return [Sample(path, category=path.parent.name, dataset=name) for path in paths]
     if name == "ecssd":
-        return [Sample(path, object_mask=folder / "masks" / f"{path.stem}.png") for path in paths]
+        return [Sample(path, object_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]
+    if name == "stanford-background":
+        return [Sample(path, stuff_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]
     labels = json.loads((folder / "labels.json").read_bytes())
-    return [_labelled(path, labels[path.name]) for path in paths]
+    return [_labelled(path, labels[path.name], name) for path in paths]
 
 
-def _labelled(path: Path, labels: dict[str, Any]) -> Sample:
+def _labelled(path: Path, labels: dict[str, Any], dataset: str) -> Sample:
+    def points(name: str, length: int) -> np.ndarray | None:
+        return np.reshape(labels[name], (-1, length)) if name in labels else None
+
+    things = labels.get("objects")
     return Sample(
-        path,
-        fixations=np.reshape(labels["fixations"], (-1, 2)) if "fixations" in labels else None,
-        faces=np.reshape(labels["faces"], (-1, 4)) if "faces" in labels else None,
-        people=[item for item in labels["objects"] if item["class"] == "person"] if "objects" in labels else None,
+        path, points("fixations", 2), points("faces", 4), things=things, text=points("text", 8), dataset=dataset
     )

@@ -57,10 +57,10 @@ def make_view(sample: Sample, index: int, rng: np.random.Generator) -> tuple[np.
         pixels = (255 * (pixels / 255) ** np.exp(rng.uniform(-0.4, 0.6))).astype(np.uint8)
 
     targets = {"gaze": gaze_target(sample.fixations, frame, cells), **face_targets(sample.faces, frame, cells)}
-    for name, mask in (("objects", sample.objects()), ("bodies", sample.bodies(photo_size))):
+    for name, mask in (("objects", sample.objects()), ("bodies", sample.outline("person", photo_size))):
         targets[name] = np.zeros(cells[::-1]) if mask is None else frame.raster(mask, cells) / 255
         targets[f"{name}_weight"] = np.full(cells[::-1], mask is not None)
-    if sample.people is not None:  # away from people there is no face
+    if sample.things is not None:  # away from people there is no face
         targets["faces_weight"] = cv2.dilate(targets["bodies"], np.ones((3, 3))) == 0
     return pixels, {name: target.astype(np.float32) for name, target in targets.items()}
 

@@ -1,0 +1,59 @@
+"""Draw an analysis's maps over its photo."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from carriers.resample import fit_within, resize
+from collage import output
+from collage.album import Scored
+from collage.errors import CollageError
+from collage.sheet import labelled_sheet
+from scoring.vocabulary import THINGS
+
+SIDE = 480
+
+
+def overlay(photo: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Tint a grey copy of the photo with a map in [0, 1]."""
+    values = cv2.resize(values, photo.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    heat = cv2.applyColorMap(np.rint(255 * values).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
+    return (0.4 * photo.mean(2, keepdims=True) + 0.6 * heat).astype(np.uint8)
+
+
+def maps_sheet(scored: Scored) -> np.ndarray:
+    """Return a labelled sheet of the photo, its importance and every component."""
+    analysis = scored.analysis
+    photo = resize(scored.photo.working_copy()[0], fit_within(analysis.size, SIDE))
+    scored.photo.release()
+    notes = {
+        "importance": f"{analysis.object_oriented:.0%} object, {1 - analysis.object_oriented:.0%} scene",
+        "faces": f"{len(analysis.faces)} found",
+        "things": _largest({name: values for name, values in analysis.parsing.items() if name in THINGS}),
+        "stuff": _largest({name: values for name, values in analysis.parsing.items() if name not in THINGS}),
+    }
+    tiles = [("photo", f"retargetability {analysis.retargetability:.2f}", photo)]
+    for name, values in ({"importance": analysis.importance} | analysis.components).items():
+        tiles.append((name, notes.get(name, ""), overlay(photo, values)))
+    return labelled_sheet(tiles)
+
+
+def write_maps(photos: Sequence[Scored], folder: Path) -> Iterator[Path]:
+    """Write a sheet for each photo, numbered so that photos of the same name stay apart. Yield each path."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CollageError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    digits = 1 + int(math.log10(len(photos)))
+    for number, scored in enumerate(photos, 1):
+        path = folder / f"{number:0{digits}}-{Path(scored.name).stem}-maps.jpg"
+        output.save(maps_sheet(scored), path, [photo.name for photo in photos])
+        yield path
+
+
+def _largest(maps: dict[str, np.ndarray]) -> str:
+    areas = {name: (values > 0.5).mean() for name, values in maps.items()}
+    return ", ".join([name for name in sorted(areas, key=lambda name: -areas[name]) if areas[name] > 0.01][:3])

@@ -1,0 +1,49 @@
+"""Between exact geometry and the retargetability network: its cues going in, and the loss curve coming out."""
+
+import numpy as np
+
+from carriers.curve import LOG_CHANGES
+from carriers.guide import GRID, Guide
+from carriers.warps import Size
+from scoring.vocabulary import CHANNELS, SHARES
+
+CUES = 6 * len(SHARES) + 6
+LEAST_SHARE = 0.6  # of the exact crop cost that a prediction may promise
+
+
+def guide_for(
+    image: np.ndarray, size: Size, importance: np.ndarray, components: np.ndarray, faces: np.ndarray
+) -> Guide:
+    """Build the guide that curves and cues come from. `faces` are in fractions."""
+    return Guide(image, importance, faces=faces * (size * 2), bodies=components[CHANNELS.index("bodies")], size=size)
+
+
+def log_changes(aspect: float) -> np.ndarray:
+    """Return the change in log aspect ratio on cutting the long, then the short side to each of `SHARES`."""
+    return np.outer((1, -1) if aspect >= 1 else (-1, 1), np.log(SHARES))
+
+
+def cues(guide: Guide, crop_curve: np.ndarray) -> np.ndarray:
+    """Summarise where the content lies: what a crop costs, and what the cheapest strips hold, wherever they are."""
+    strips = [
+        np.cumsum(np.sort(values.sum(axis)))[np.rint(GRID * (1 - np.array(SHARES))).astype(int) - 1]
+        for values in (guide.worth, guide.detail / max(guide.detail.sum(), 1e-6))
+        for axis in ((0, 1) if guide.aspect >= 1 else (1, 0))
+    ]
+    people = np.log1p(len(guide.faces)), guide.face_mask.mean(), guide.bodies.mean()
+    rest = guide.detail.mean(), abs(np.log(guide.aspect)), guide.aspect >= 1
+    cropping = np.interp(log_changes(guide.aspect).ravel(), LOG_CHANGES, crop_curve)
+    return np.concatenate([cropping, *strips, people, rest]).astype(np.float32)
+
+
+def predicted_curve(crop_curve: np.ndarray, damage: np.ndarray, aspect: float) -> np.ndarray:
+    """Scale the exact curve to pass through the best carrier's predicted damage.
+
+    Cropping is always on offer, so the result never exceeds the exact curve. That curve also supplies the fine shape
+    between the six predictions, such as the step where a face stops fitting.
+    """
+    changes = np.append(log_changes(aspect), 0)
+    exact = np.interp(changes[:-1], LOG_CHANGES, crop_curve)
+    shares = np.append(np.clip(damage.min(-1).ravel() / np.maximum(exact, 1e-6), LEAST_SHARE, 1), 1)
+    order = np.argsort(changes)
+    return crop_curve * np.interp(LOG_CHANGES, changes[order], shares[order])

@@ -1,0 +1,64 @@
+"""The names of the network's outputs, in the order in which it gives them."""
+
+THINGS = (
+    "person",
+    "vehicle",
+    "street furniture",
+    "animal",
+    "accessory",
+    "sports gear",
+    "tableware",
+    "food",
+    "furniture",
+    "electronics",
+    "appliance",
+    "household object",
+)
+STUFF = ("sky", "tree", "road", "grass", "water", "building", "mountain")
+PARSING = THINGS + STUFF
+ACTIONS = (
+    "calling",
+    "clapping",
+    "cycling",
+    "dancing",
+    "drinking",
+    "eating",
+    "fighting",
+    "hugging",
+    "laughing",
+    "listening_to_music",
+    "running",
+    "texting",
+    "using_laptop",
+    "sitting",
+    "sleeping",
+)
+IDLE_ACTIONS = 2  # the last ones, which are no action
+SCENES = ("aquarium", "desert", "highway", "kitchen", "laundromat", "park", "waterfall", "windmill")
+
+# The channels that the fusion network reads. Parsing has one for each of its classes.
+SINGLE_MAPS = ("gaze", "objects", "bodies", "faces", "text", "classification", "action", "scene")
+CHANNELS = SINGLE_MAPS + PARSING
+MAP_SIDE = 40  # cells each way, whatever the photo's shape
+
+ATTRIBUTES = (
+    "people",
+    "lines",
+    "single_object",
+    "multiple_objects",
+    "diagonal",
+    "texture",
+    "patterns",
+    "geometry",
+    "perspective",
+    "fuzzy",
+    "text",
+    "contrast",
+    "content_rich",
+    "symmetry",
+)
+
+# Damage is predicted for the long and the short side, cut to each of these shares, by each of these carriers.
+SHARES = (0.75, 0.5, 0.25)
+HALF = SHARES.index(0.5)
+CARRIERS = ("crop", "aad", "multiop", "shiftmap")
