@@ -1,45 +1,45 @@
-"""Open and score many photos: decode in threads, analyse in batches, skip what cannot be read."""
+"""Open and score many photos: decode and analyse in threads, and skip what cannot be read."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 import scoring
-from carriers.batch import CPU_WORKERS
+from carriers.batch import each
 from carriers.device import Array, Device, device_namespace
 from carriers.warps import Size
 from collage import cache
+from collage.decode import Pixels
 from collage.errors import CollageError, PhotoError
 from collage.options import ScoreOptions
 from collage.photo import Photo
 from collage.sources import Source, name_of
-from scoring.network_input import reduced
 
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
-CHUNK = 16  # photos decoded before the network runs
-HELD_BYTES = 600_000_000  # of working copies kept for rendering; the rest are decoded again
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scored:
-    """A usable photo: its place in the list given, and its analysis."""
+    """A usable photo: its place in the list given, and its analysis. It may be given again as a photo."""
 
     index: int
     name: str
     analysis: scoring.Analysis
     photo: Photo = field(repr=False)
+    fits: dict[Any, Any] = field(default_factory=dict, repr=False)  # its latest warps, which an edit need not redo
 
     def pixels_for(self, size: Size, device: Device) -> Array:
         """Return the photo on the device, in enough detail to cover `size`."""
-        source = self.analysis.size
-        return device_namespace(device).asarray(self.photo.pixels(source, max(np.divide(size, source))))
+        scale = max(np.divide(size, self.analysis.size))
+        working = self.photo.working_copy()
+        return device_namespace(device).asarray((working if working.scale >= scale else self.photo.pixels(scale)).rgb)
 
 
 @dataclass(frozen=True)
 class Skipped:
-    """A photo that could not be read: its place in the list given, and why."""
+    """A photo that is not used: its place in the list given, and why."""
 
     index: int
     name: str
@@ -49,13 +49,7 @@ class Skipped:
         return f"{self.name}: {self.reason}"
 
 
-@dataclass(frozen=True)
-class _Unscored:
-    index: int
-    photo: Photo
-    digest: str
-    thumbnail: np.ndarray
-    size: Size
+Given = Source | Photo | Scored | Skipped
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -63,50 +57,57 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 
 def score_all(
-    sources: Sequence[Source], options: ScoreOptions, progress: Progress, *, hold: int = HELD_BYTES
+    given: Sequence[Given], options: ScoreOptions, progress: Progress = no_progress
 ) -> tuple[list[Scored], list[Skipped]]:
     """Return the usable photos and the others, each in order. Having none of the first is an error."""
-    scored: list[Scored] = []
-    skipped: list[Skipped] = []
-    progress("Scoring", 0, len(sources))
-    with ThreadPoolExecutor(CPU_WORKERS) as pool:
-        for start in range(0, len(sources), CHUNK):
-            indices = range(start, min(start + CHUNK, len(sources)))
-            opened = list(pool.map(lambda index: _open(sources[index], index, options), indices))
-            skipped += [item for item in opened if isinstance(item, Skipped)]
-            scored += [item for item in opened if isinstance(item, Scored)]
-            for item in _analyse([item for item in opened if isinstance(item, _Unscored)], options):
-                hold -= item.photo.bytes_held
-                if hold < 0:
-                    item.photo.release()
-                scored.append(item)
-            progress("Scoring", indices.stop, len(sources))
+    scored, skipped = sort_out(given, options, progress)
     if not scored:
-        raise CollageError("\n".join(["No usable photo was found.", *map(str, skipped)]))
-    return sorted(scored, key=lambda item: item.index), skipped
+        raise CollageError("\n".join(["No usable photo was found.", *map(str, skipped[:20])]))
+    return scored, skipped
 
 
-def score_one(source: Source, options: ScoreOptions) -> Scored:
-    return score_all([source], options, no_progress)[0][0]
+def score_one(given: Given, options: ScoreOptions) -> Scored:
+    return score_all([given], options)[0][0]
 
 
-def _open(source: Source, index: int, options: ScoreOptions) -> Scored | Skipped | _Unscored:
-    photo = Photo(source, name_of(source, index))
-    try:
-        digest = photo.digest() if options.cache else ""
-        if digest and (analysis := cache.load(digest)):
-            photo.release()
-            return Scored(index, photo.name, analysis, photo)
-        pixels, size = photo.working_copy()
-    except PhotoError as error:
-        return Skipped(index, error.name, error.reason)
-    return _Unscored(index, photo, digest, reduced(pixels), size)
+def sort_out(
+    given: Sequence[Given], options: ScoreOptions, progress: Progress = no_progress, first: int = 0
+) -> tuple[list[Scored], list[Skipped]]:
+    """Like `score_all`, numbering from `first`, where no photo need be usable."""
+    step, numbered = scoring.batch_size(options.device), list(enumerate(given, first))
+    batches = (numbered[start : start + step] for start in range(0, len(given), step))
+    found: list[Scored | Skipped] = []
+    progress("Scoring", 0, len(given))
+    for batch in each(np, lambda batch: _score(batch, options), batches):
+        found += sorted(batch, key=lambda item: item.index)
+        progress("Scoring", len(found), len(given))
+    return [item for item in found if isinstance(item, Scored)], [item for item in found if isinstance(item, Skipped)]
 
 
-def _analyse(items: list[_Unscored], options: ScoreOptions) -> list[Scored]:
-    thumbnails, sizes = [item.thumbnail for item in items], [item.size for item in items]
-    analyses = scoring.analyse_many(thumbnails, sizes, device=options.device, model_dir=options.model_dir)
-    for item, analysis in zip(items, analyses, strict=True):
-        if item.digest:
-            cache.save(item.digest, analysis)
-    return [Scored(item.index, item.photo.name, found, item.photo) for item, found in zip(items, analyses, strict=True)]
+def _score(batch: list[tuple[int, Given]], options: ScoreOptions) -> list[Scored | Skipped]:
+    done: list[Scored | Skipped] = []
+    new: list[tuple[int, Photo, Pixels]] = []
+    for index, item in batch:
+        if isinstance(item, Scored | Skipped):
+            done.append(replace(item, index=index))
+            continue
+        photo = item if isinstance(item, Photo) else Photo(item, name_of(item, index))
+        try:
+            if options.cache and (analysis := cache.load(photo.digest())):
+                done.append(Scored(index, photo.name, analysis, photo))
+            else:
+                new.append((index, photo, photo.small_copy()))
+        except PhotoError as error:
+            done.append(Skipped(index, error.name, error.reason))
+    analyses = scoring.analyse_many(
+        [pixels.rgb for *_, pixels in new],
+        [pixels.size for *_, pixels in new],
+        opacities=[pixels.alpha for *_, pixels in new],
+        device=options.device,
+        model_dir=options.model_dir,
+    )
+    for (index, photo, _), analysis in zip(new, analyses, strict=True):
+        if options.cache:
+            cache.save(photo.digest(), analysis)
+        done.append(Scored(index, photo.name, analysis, photo))
+    return done

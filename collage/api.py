@@ -1,93 +1,136 @@
 """The Python API."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from carriers.batch import each
-from carriers.device import Device, device_namespace, to_host
-from carriers.fitted import fit, plan
-from carriers.render import render
+from carriers.device import Device
+from carriers.fitted import fit
 from carriers.warps import Size
-from collage.album import Progress, Scored, no_progress, score_all, score_one
+from collage import lettering, picking, plans
+from collage.album import Given, Progress, no_progress, score_all, score_one
+from collage.arranging import directed, paginate
 from collage.errors import CollageError
-from collage.layout import Box, lay_out
-from collage.layout.losses import Losses
+from collage.frame import Frame
 from collage.masks import read_mask
-from collage.options import CollageOptions, RetargetOptions, ScoreOptions
-from collage.results import Cell, Collage, Retargeted, Scores
-from collage.sources import Source, expand
-
-BACKGROUND = 255
+from collage.options import DPI, CollageOptions, Direction, RetargetOptions, ScoreOptions, with_template_file
+from collage.photo import Photo
+from collage.project import Project
+from collage.results import Collage, Retargeted, Scores
+from collage.sources import Source, expand, name_of
 
 
 def make(
-    photos: Source | Iterable[Source],
+    photos: Given | Iterable[Given],
     size: Size | str = (3600, 2400),
-    layout: str = "auto",
+    layout: str | Path = "auto",
     carrier: str = "auto",
-    gap: int = 0,
+    gap: int | str = 0,
     seed: int = 0,
     cache: bool = True,
     *,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
+    **options: Any,
 ) -> Collage:
     """Make a collage.
 
     Parameters
     ----------
-    photos : paths of files or folders, bytes, open files, PIL images or RGB uint8 arrays.
+    photos : paths of files or folders, patterns, bytes, open files, PIL images or RGB uint8 arrays.
         One that cannot be read is listed in the result's `skipped`.
-    size : (width, height) in pixels, or text such as "1920x1080".
-    layout : "auto" for a searched mosaic, or "grid".
+    size : (width, height) in pixels, or text such as "1920x1080", "A4" or "30x20cm".
+    layout : "auto", "rows", "columns", "grid", "hero", or a template's name or file.
     carrier : how photos are fitted to their cells: "auto" or one of `carriers.names()`.
-    gap : white pixels between cells and around them.
+    gap : between the cells and around them: pixels, or text such as "3mm".
     seed : the same seed gives the same collage, and another seed another arrangement.
     cache : whether to reuse and store analyses.
-    device : "auto", "cpu" or "cuda".
-    model_dir : a folder holding the backbone's ``model.safetensors``, instead of the download.
     progress : called with the stage's name, the steps done and the steps in all.
+    options : those of `arrange`.
 
     Raises
     ------
     CollageError : for a bad option, no usable photo, or a canvas that is too small.
     scoring.ModelError : if the backbone cannot be had.
     """
-    options = CollageOptions.checked(
-        size=size, layout=layout, carrier=carrier, gap=gap, seed=seed, cache=cache, device=device, model_dir=model_dir
-    )
-    sources = expand(photos)
-    scored, skipped = score_all(sources, options, progress)
-    losses = Losses.of([item.analysis for item in scored])
-    boxes = lay_out(losses, options.size, layout=options.layout, gap=options.gap, seed=options.seed)
-    xp = device_namespace(options.device)
-    canvas = xp.full((options.size[1], options.size[0], 3), BACKGROUND, xp.uint8)
+    if options.get("per_page"):
+        raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
+    options |= {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
+    return arrange(photos, cache=cache, progress=progress, **options).render(progress=progress)
 
-    def draw(item: Scored, box: Box) -> Cell:
-        x, y, width, height = box
-        guide = item.analysis.guide(item.pixels_for((width, height), options.device))
-        item.photo.release()
-        used, warp, damage = plan(guide, (width, height), options.carrier)
-        canvas[y : y + height, x : x + width] = render(guide.image, warp, (width, height))
-        return Cell(item.index, box, used, damage, warp, guide.size)
 
-    cells = []
-    progress("Fitting", 0, len(scored))
-    for cell in each(xp, draw, scored, boxes):
-        cells.append(cell)
-        progress("Fitting", len(cells), len(scored))
-    return Collage(to_host(canvas), cells, skipped, sources)  # the one download of pixels from the device
+def arrange(
+    photos: Given | Iterable[Given],
+    *,
+    background_photo: Source | Photo | None = None,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Project:
+    """Score and lay out photos, without drawing them.
+
+    Parameters
+    ----------
+    background_photo : a picture to lie behind the cells.
+    device : "auto", "cpu" or "cuda".
+    model_dir : a folder holding the backbone's ``model.safetensors``, instead of the download.
+    options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`.
+    """
+    wanted, machine = checked_options(options), ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
+    scored, skipped = score_all(sources, machine, progress)
+    slots, left_out = directed(scored, skipped, wanted.directions), []
+    if wanted.pick:
+        required = {slot.photo.index for slot in slots if slot.direction != Direction()}
+        if len(required) > wanted.pick:
+            raise CollageError(f"{len(required)} photos have directions, but only {wanted.pick} are to be picked.")
+        picked, left_out = picking.pick(scored, wanted.pick, required)
+        slots = [slot for slot in slots if slot.photo in picked]
+    pages = tuple(paginate(slots, wanted.design, wanted.per_page))
+    return Project(wanted.design, pages, background, False, sources, skipped, left_out, machine)
+
+
+def checked_options(options: dict[str, Any]) -> CollageOptions:
+    """Refuse all that can be refused before a photo is read."""
+    wanted = CollageOptions.checked(**with_template_file(options))
+    Frame.of(wanted)
+    for text in filter(None, [wanted.title, *(direction.caption for direction in wanted.directions.values())]):
+        lettering.check_letters(text)
+    return wanted
+
+
+def open_background(source: Source | Photo | None) -> Photo | None:
+    if source is None:
+        return None
+    photo = source if isinstance(source, Photo) else Photo(source, name_of(source, 0))
+    photo.small_copy()
+    return photo
+
+
+def open_project(
+    plan: str | os.PathLike[str] | bytes,
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+    progress: Progress = no_progress,
+) -> Project:
+    """Open a .json plan or a .collage file, or the bytes of the latter. The other parameters are those of `arrange`."""
+    machine = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    contents = plans.read_bundle(plan) if isinstance(plan, bytes) else plans.read(Path(plan).expanduser())
+    return Project.of_contents(contents, machine, progress)
 
 
 def retarget(
-    photo: Source,
+    photo: Given,
     size: Size | str,
     carrier: str = "auto",
     *,
     protect: Source | None = None,
     remove: Source | None = None,
+    dpi: int = DPI,
     cache: bool = True,
     device: Device = "auto",
     model_dir: Path | str | None = None,
@@ -103,21 +146,22 @@ def retarget(
 
     The others are those of `make`.
     """
-    options = RetargetOptions.checked(size=size, carrier=carrier, cache=cache, device=device, model_dir=model_dir)
-    item = score_one(photo, options)
+    options = RetargetOptions.checked(size=size, carrier=carrier, dpi=dpi)
+    machine = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    item = score_one(photo, machine)
     guide = item.analysis.guide(
-        item.pixels_for(options.size if remove is None else item.analysis.size, options.device),  # a crop may close in
+        item.pixels_for(options.size if remove is None else item.analysis.size, machine.device),  # a crop may close in
         protect=read_mask(protect, "protect", item.analysis.size),
         remove=read_mask(remove, "remove", item.analysis.size),
     )
     try:
-        return Retargeted(**vars(fit(guide, options.size, options.carrier, **settings)), photo=photo)
+        return Retargeted(**vars(fit(guide, options.size, options.carrier, **settings)), photo=photo, dpi=options.dpi)
     except ValueError as error:  # a carrier refuses a setting
         raise CollageError(str(error)) from error
 
 
 def score(
-    photos: Source | Iterable[Source],
+    photos: Given | Iterable[Given],
     *,
     cache: bool = True,
     device: Device = "auto",
@@ -126,4 +170,4 @@ def score(
 ) -> Scores:
     """Analyse photos without making anything of them. The parameters are those of `make`."""
     options = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
-    return Scores(*score_all(expand(photos), options, progress, hold=0))
+    return Scores(*score_all(expand(photos), options, progress))  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ from pathlib import Path
 from carriers.damage import Damage, measure
 from carriers.device import Device
 from carriers.matching import recover_warp
-from collage.album import score_one
+from collage.album import Given, score_one
 from collage.options import ScoreOptions
 from collage.photo import Photo
 from collage.sources import Source, name_of
@@ -29,8 +29,8 @@ def assess(
 
 
 def assess_damage(
-    source: Source,
-    results: Iterable[Source],
+    source: Given,
+    results: Iterable[Source | Photo],
     *,
     cache: bool = True,
     device: Device = "auto",
@@ -38,8 +38,8 @@ def assess_damage(
 ) -> Iterator[Damage]:
     """Yield the damage, with its parts, of each retargeted version of one source."""
     scored = score_one(source, ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir))
-    pixels, _ = scored.photo.working_copy()
+    pixels = scored.photo.working_copy().rgb
     guide = scored.analysis.guide(pixels)
     for index, result in enumerate(results, 1):
-        image, size = Photo(result, name_of(result, index)).working_copy()
-        yield measure(guide, recover_warp(pixels, image), size)
+        image = (result if isinstance(result, Photo) else Photo(result, name_of(result, index))).working_copy()
+        yield measure(guide, recover_warp(pixels, image.rgb), image.size)

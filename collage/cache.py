@@ -1,49 +1,58 @@
-"""Keep analyses on disk, by content and model version. Any failure here costs only time."""
+"""Keep analyses on disk, by content and model version, and other small records. Any failure costs only time."""
 
-import dataclasses
 import functools
 import hashlib
 import io
 import logging
-import os
+import shutil
+import sqlite3
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import diskcache
 import numpy as np
-import platformdirs
 
 from scoring import Analysis, model_version
+from scoring.weights import cache_folder
 
-FOLDER_VARIABLE = "COLLAGE_CACHE_DIR"
-MOST_BYTES = 256_000_000
+MOST_BYTES = 256_000_000  # in each section
+Value = TypeVar("Value")
 
 logger = logging.getLogger(__name__)
 
 
 def load(digest: str) -> Analysis | None:
-    try:
-        if (data := _store(_folder()).get(_key(digest))) is None:
-            return None
+    def parse(data: bytes) -> Analysis:
         fields = dict(np.load(io.BytesIO(data)))
-        return Analysis(
-            tuple(fields.pop("size").tolist()), object_oriented=fields.pop("object_oriented").item(), **fields
-        )
+        numbers = {name: value.item() for name, value in fields.items() if value.ndim == 0}
+        return Analysis(**fields | numbers | {"size": tuple(fields["size"].tolist())})
+
+    return read("analyses", _key(digest), parse)
+
+
+def save(digest: str, analysis: Analysis) -> None:
+    np.savez(data := io.BytesIO(), **vars(analysis))
+    write("analyses", _key(digest), data.getvalue())
+
+
+def read(section: str, key: str, parse: Callable[[bytes], Value]) -> Value | None:
+    try:
+        data = _store(cache_folder() / section).get(key)
+        return None if data is None else parse(data)
     except Exception:
         logger.debug("Could not read the cache", exc_info=True)
         return None
 
 
-def save(digest: str, analysis: Analysis) -> None:
-    data = io.BytesIO()
-    np.savez(data, **dataclasses.asdict(analysis))
+def write(section: str, key: str, data: bytes) -> None:
     try:
-        _store(_folder()).set(_key(digest), data.getvalue())
-    except Exception:
+        _store(cache_folder() / section).set(key, data)
+    except Exception as error:
         logger.debug("Could not write the cache", exc_info=True)
-
-
-def _folder() -> Path:
-    return Path(os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_path("retarget-collage")) / "analyses"
+        if type(error) is sqlite3.DatabaseError:  # it is damaged, rather than busy or read-only: start afresh
+            shutil.rmtree(cache_folder() / section, ignore_errors=True)
+            _store.cache_clear()
 
 
 @functools.cache
@@ -58,5 +67,5 @@ def _key(digest: str) -> str:
 
 @functools.cache
 def _decoder_version() -> str:
-    code = b"".join(Path(__file__).with_name(name).read_bytes() for name in ("decode.py", "photo.py"))
+    code = b"".join(Path(__file__).with_name(name).read_bytes() for name in ("colour.py", "decode.py", "photo.py"))
     return hashlib.sha256(code).hexdigest()[:8]

@@ -1,5 +1,6 @@
 """Every carrier on one photo, side by side."""
 
+import functools
 import os
 import time
 from dataclasses import dataclass, field
@@ -8,17 +9,21 @@ from pathlib import Path
 import numpy as np
 
 import carriers
-from carriers.device import Device
+from carriers.device import Array, Device
 from carriers.fitted import fit
+from carriers.guide import Guide
 from carriers.resample import fit_within, resize
 from carriers.warps import Size
 from collage import output
-from collage.album import Progress, no_progress, score_one
-from collage.options import RetargetOptions
+from collage.album import Given, Progress, no_progress, score_one
+from collage.errors import CollageError
+from collage.options import RetargetOptions, ScoreOptions
 from collage.sheet import NARROWEST_TILE, labelled_sheet
-from collage.sources import Source
+from scoring import Analysis
+from scoring.vocabulary import SINGLE_MAPS
 
 TILE_SIDE = 640
+IMPORTANCES = ("fused", "contrast", *SINGLE_MAPS, "things", "stuff")  # all but the first go without faces and bodies
 
 
 @dataclass(frozen=True)
@@ -33,39 +38,52 @@ class Trial:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The `trials`, and a labelled sheet of them as an RGB uint8 `image`."""
+    """The `trials`, the carrier `predicted` to be best, and a labelled sheet as an RGB uint8 `image`."""
 
     trials: list[Trial]
+    predicted: str
     image: np.ndarray = field(repr=False)
-    photo: Source = field(repr=False)
+    photo: Given = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         output.save(self.image, path, [self.photo])
 
 
 def compare(
-    photo: Source,
+    photo: Given,
     size: Size | str,
     *,
+    importance: str = "fused",
     cache: bool = True,
     device: Device = "auto",
     model_dir: Path | str | None = None,
     progress: Progress = no_progress,
 ) -> Comparison:
-    """Fit one photo to `size` with every carrier. The parameters are those of `make`."""
-    options = RetargetOptions.checked(size=size, cache=cache, device=device, model_dir=model_dir)
-    scored, names = score_one(photo, options), ["auto", *carriers.names()]
+    """Fit one photo to `size` with every carrier. `importance` is one of `IMPORTANCES`; the rest are as in `make`."""
+    options = RetargetOptions.checked(size=size)
+    machine = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    if importance not in IMPORTANCES:
+        raise CollageError(f"Bad importance. Choose {', '.join(IMPORTANCES)}, not {importance!r}.")
+    scored, names = score_one(photo, machine), ["auto", *carriers.names()]
+    guide = functools.partial(_guide, scored.analysis, importance)
     trials: list[Trial] = []
-    pixels = scored.pixels_for(options.size, options.device)
+    pixels = scored.pixels_for(options.size, machine.device)
     for name in names:
         progress("Comparing", len(trials), len(names))
-        fit(scored.analysis.guide(pixels), fit_within(options.size, 64), name)  # loads its kernels, untimed
+        fit(guide(pixels), fit_within(options.size, 64), name)  # loads its kernels, untimed
         start = time.perf_counter()
-        fitted = fit(scored.analysis.guide(pixels), options.size, name)
+        fitted = fit(guide(pixels), options.size, name)
         seconds = time.perf_counter() - start
         trials.append(Trial(name, fitted.damage, seconds, resize(fitted.image, fit_within(options.size, TILE_SIDE))))
     progress("Comparing", len(names), len(names))
-    return Comparison(trials, _sheet(scored.photo.working_copy()[0], trials), photo)
+    predicted = scored.analysis.best_carrier(options.size[0] / options.size[1])
+    return Comparison(trials, predicted, _sheet(scored.photo.working_copy().rgb, trials), photo)
+
+
+def _guide(analysis: Analysis, importance: str, pixels: Array) -> Guide:
+    if importance == "fused":
+        return analysis.guide(pixels)
+    return Guide(pixels, analysis.components.get(importance), size=analysis.size)
 
 
 def _sheet(source: np.ndarray, trials: list[Trial]) -> np.ndarray:

@@ -14,3 +14,7 @@ class PhotoError(CollageError):
 
     def __str__(self) -> str:
         return f"{self.name}: {self.reason}"
+
+
+def conflict(directions: list[str]) -> CollageError:
+    return CollageError(f"These directions conflict: {'; '.join(directions)}.")

@@ -1,8 +1,12 @@
-"""Read a user's protect or remove mask."""
+"""Read a user's protect or remove mask, or draw one from brush strokes."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from carriers.fitted import check_map
+from carriers.guide import GRID
+from carriers.maps import centres
 from carriers.warps import Size
 from collage.errors import CollageError
 from collage.photo import Photo
@@ -19,9 +23,8 @@ def read_mask(mask: Source | None, role: str, size: Size) -> np.ndarray | None:
         except ValueError as error:
             raise CollageError(str(error)) from None
     else:
-        photo = Photo(mask, f"the {role} mask")
-        opacity = photo.opacity()
-        marked = (photo.working_copy()[0].max(2) if opacity is None else opacity) > 127
+        pixels = Photo(mask, f"the {role} mask").working_copy()
+        marked = (pixels.rgb.max(2) if pixels.alpha is None else pixels.alpha) > 127
     height, width = marked.shape
     if abs(width * size[1] - height * size[0]) > 0.02 * width * size[1] + max(size):
         raise CollageError(f"The {role} mask must have the shape of the upright photo, which is {size[0]}x{size[1]}.")
@@ -29,3 +32,13 @@ def read_mask(mask: Source | None, role: str, size: Size) -> np.ndarray | None:
         amount = "all" if marked.all() else "none"
         raise CollageError(f"The {role} mask marks {amount} of the photo. Paint it white on black, or on transparency.")
     return marked
+
+
+def painted_mask(discs: Sequence[tuple[float, float, float]], aspect: float) -> np.ndarray | None:
+    """Draw discs, given by x, y and radius. The radius is a fraction of the width, as x is."""
+    if not discs:
+        return None
+    mask, at = np.zeros((GRID, GRID), bool), centres(GRID, np)
+    for x, y, radius in discs:
+        mask |= np.hypot(at - x, (at[:, None] - y) / aspect) <= max(radius, max(1, 1 / aspect) / GRID)
+    return mask

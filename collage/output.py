@@ -1,17 +1,20 @@
-"""Encode a picture and write it without risk to what is already there."""
+"""Encode pictures, and write files without risk to what is already there."""
 
 import io
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
-from collage.decode import SRGB
+from carriers.warps import Size
+from collage.colour import SRGB
 from collage.errors import CollageError
+from collage.sources import SIGNATURE, EarlierCollage
 
 _JPEG = {"format": "JPEG", "quality": 92}
 _TIFF = {"format": "TIFF", "compression": "tiff_lzw"}
@@ -22,30 +25,46 @@ ENCODINGS: dict[str, dict[str, Any]] = {
     "webp": {"format": "WEBP", "quality": 92, "method": 2},
     "tif": _TIFF,
     "tiff": _TIFF,
+    "pdf": {"format": "JPEG", "quality": 95, "subsampling": 0},  # each page holds one
 }
+MEDIA_TYPES = {name: f"image/{settings['format'].lower()}" for name, settings in ENCODINGS.items()}
+MEDIA_TYPES["pdf"] = "application/pdf"
 LONGEST_WEBP = 16_383
-SOFTWARE = "retarget-collage"
-SOFTWARE_TAG = 0x0131
+POINTS_PER_INCH = 72
 
 
-def encode(image: np.ndarray, extension: str) -> bytes:
-    """Return the file's bytes, tagged as sRGB and as this program's work. No source metadata is carried over."""
-    settings = _encoding(extension, (image.shape[1], image.shape[0]))
-    exif, file = Image.Exif(), io.BytesIO()
-    exif[SOFTWARE_TAG] = SOFTWARE
-    Image.fromarray(image).save(file, icc_profile=SRGB.tobytes(), exif=exif, **settings)
-    return file.getvalue()
+def encode(image: np.ndarray, extension: str, dpi: int = 300, bleed: int = 0, *, collage: bool = False) -> bytes:
+    """Return the file's bytes, tagged as sRGB. No source metadata is carried over."""
+    if kind_of(extension, (image.shape[1], image.shape[0])) == "pdf":
+        return encode_pdf([image], dpi, bleed)
+    return _encode_picture(image, ENCODINGS[kind_of(extension)], dpi, collage)
 
 
-def save(image: np.ndarray, path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> None:
-    """Write beside the target and then rename, so that a failure leaves an older file whole."""
+def encode_pdf(pages: Iterable[np.ndarray], dpi: int, bleed: int) -> bytes:
+    """Make a PDF whose trim box lies `bleed` pixels inside each page."""
+    import img2pdf
+
+    pictures = [_encode_picture(page, ENCODINGS["pdf"], dpi, True) for page in pages]
+    trim = (bleed * POINTS_PER_INCH / dpi,) * 2 if bleed else None
+    return bytes(img2pdf.convert(pictures, nodate=True, trimborder=trim, creator=SIGNATURE))
+
+
+def save(image: np.ndarray, path: str | os.PathLike[str], inputs: Iterable[object] = (), **settings: Any) -> None:
+    """`settings` are those of `encode`."""
     target = Path(path).expanduser()
     check_destination(target, (image.shape[1], image.shape[0]), inputs)
-    data, target = encode(image, target.suffix), target.resolve()
+    with replacing(target) as file:
+        file.write(encode(image, target.suffix, **settings))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside the target and then rename, so that a failure leaves an older file whole."""
+    target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(prefix=".collage-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(data)
+            with (draft := Path(folder, "draft")).open("wb") as file:
+                yield file
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
@@ -53,36 +72,55 @@ def save(image: np.ndarray, path: str | os.PathLike[str], inputs: Iterable[objec
         raise CollageError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def check_destination(path: Path, size: tuple[int, int], inputs: Iterable[object]) -> None:
+def numbered(path: Path, count: int) -> list[Path]:
+    """Return the path itself for one picture, or else a path for each: book-1.jpg, book-2.jpg."""
+    digits = len(str(count))
+    return [path] if count == 1 else [path.with_stem(f"{path.stem}-{n:0{digits}}") for n in range(1, count + 1)]
+
+
+def check_destination(path: Path, size: Size, inputs: Iterable[object]) -> None:
+    """Refuse a path that cannot take a picture of this size."""
+    kind_of(path.suffix, size)
+    check_writable(path, inputs)
+
+
+def check_writable(path: Path, inputs: Iterable[object]) -> None:
     """Refuse a path that cannot be written, or that is one of the input photos."""
-    _encoding(path.suffix, size)
-    if path.is_dir():
+    if os.path.isdir(path):
         raise CollageError(f"Cannot write {path}: it is a folder.")
-    if not path.parent.is_dir():
+    if not os.path.isdir(path.parent):
         raise CollageError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     if not os.access(path.parent, os.W_OK):
         raise CollageError(f"Cannot write {path}: the folder {path.parent} is read-only.")
-    if any(is_same_file(source, path) for source in inputs):
+    if os.path.exists(path) and any(is_same_file(source, path) for source in inputs):
         raise CollageError(f"Cannot write {path}: it is one of the input photos. Choose another name.")
 
 
 def is_same_file(source: object, path: Path) -> bool:
-    source = getattr(source, "filename", source)  # a PIL image remembers its file
-    return isinstance(source, str | os.PathLike) and os.path.exists(source) and path.exists() and path.samefile(source)
-
-
-def is_own_work(path: Path) -> bool:
-    """Tell whether this program wrote the file."""
-    try:
-        with Image.open(path) as image:
-            return bool(image.getexif().get(SOFTWARE_TAG) == SOFTWARE)
-    except (OSError, ValueError, Image.DecompressionBombError):
+    """Take anything that stands for a photo. A PIL image and an open file remember theirs."""
+    source = getattr(source, "photo", source)
+    for attribute in "source", "filename", *["name"] * hasattr(source, "read"):
+        source = getattr(source, attribute, source)
+    if isinstance(source, EarlierCollage) or not isinstance(source, str | os.PathLike):
         return False
+    return os.path.exists(source := os.path.expanduser(source)) and os.path.exists(path) and path.samefile(source)
 
 
-def _encoding(extension: str, size: tuple[int, int]) -> dict[str, Any]:
-    if (settings := ENCODINGS.get(extension.lower().lstrip("."))) is None:
-        raise CollageError(f"Unknown output type {extension!r}. End the name in .jpg, .png, .webp or .tif.")
-    if settings["format"] == "WEBP" and max(size) > LONGEST_WEBP:
+def kind_of(extension: str, size: Size = (1, 1)) -> str:
+    """Return the key in `ENCODINGS`, if that format can hold a picture of this size."""
+    if (kind := extension.strip().lower().lstrip(".")) not in ENCODINGS:
+        raise CollageError(f"Unknown output type {extension!r}. Choose .jpg, .png, .webp, .tif or .pdf.")
+    if kind == "webp" and max(size) > LONGEST_WEBP:
         raise CollageError(f"WebP holds at most {LONGEST_WEBP} pixels a side. Choose .jpg, .png or .tif.")
-    return settings
+    return kind
+
+
+def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, collage: bool) -> bytes:
+    picture, exif, file = Image.fromarray(image), Image.Exif(), io.BytesIO()
+    if picture.mode == "RGBA" and settings["format"] == "JPEG":
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    exif.update({ExifTags.Base.XResolution: dpi, ExifTags.Base.YResolution: dpi, ExifTags.Base.ResolutionUnit: 2})
+    if collage:
+        exif[ExifTags.Base.Software] = SIGNATURE
+    picture.save(file, icc_profile=SRGB.tobytes(), exif=exif, dpi=(dpi, dpi), **settings)
+    return file.getvalue()

@@ -12,6 +12,7 @@ from collage import output
 from collage.album import Scored
 from collage.errors import CollageError
 from collage.sheet import labelled_sheet
+from scoring import Analysis
 from scoring.vocabulary import THINGS
 
 SIDE = 480
@@ -24,18 +25,24 @@ def overlay(photo: np.ndarray, values: np.ndarray) -> np.ndarray:
     return (0.4 * photo.mean(2, keepdims=True) + 0.6 * heat).astype(np.uint8)
 
 
+def with_faces(photo: np.ndarray, analysis: Analysis) -> np.ndarray:
+    photo = photo.copy()
+    for x, y, width, height in np.rint(analysis.faces * photo.shape[1] / analysis.size[0]).astype(int).tolist():
+        cv2.rectangle(photo, (x, y), (x + width, y + height), (80, 255, 160), 2)
+    return photo
+
+
 def maps_sheet(scored: Scored) -> np.ndarray:
     """Return a labelled sheet of the photo, its importance and every component."""
     analysis = scored.analysis
-    photo = resize(scored.photo.working_copy()[0], fit_within(analysis.size, SIDE))
-    scored.photo.release()
+    photo = resize(scored.photo.small_copy().rgb, fit_within(analysis.size, SIDE))
     notes = {
         "importance": f"{analysis.object_oriented:.0%} object, {1 - analysis.object_oriented:.0%} scene",
         "faces": f"{len(analysis.faces)} found",
         "things": _largest({name: values for name, values in analysis.parsing.items() if name in THINGS}),
         "stuff": _largest({name: values for name, values in analysis.parsing.items() if name not in THINGS}),
     }
-    tiles = [("photo", f"retargetability {analysis.retargetability:.2f}", photo)]
+    tiles = [("photo", f"retargetability {analysis.retargetability:.2f}", with_faces(photo, analysis))]
     for name, values in ({"importance": analysis.importance} | analysis.components).items():
         tiles.append((name, notes.get(name, ""), overlay(photo, values)))
     return labelled_sheet(tiles)

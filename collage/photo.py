@@ -1,112 +1,145 @@
 """One photo: its identity, and its pixels at the size that a job needs."""
 
 import hashlib
+import io
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 
 from carriers.fitted import check_image
 from carriers.warps import Size
-from collage.decode import decode, open_encoded, reduction_for
+from collage.decode import Pixels, decode, reduction_for
 from collage.errors import PhotoError
-from collage.sources import Source
+from collage.formats import HEAD, open_encoded, refuse_other_media, with_end_marker
+from collage.shelf import Shelf
+from collage.sources import EarlierCollage, Source
+from scoring.network_input import reduced
 
 WORKING_SIDE = 1100  # the working copy's long side is at least this, and less than twice this
+SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
+HUGE = 60_000_000  # pixels; such photos are decoded one at a time
+
+_working_copies, _small_copies = Shelf(400_000_000), Shelf(600_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
+_huge_photos = threading.Lock()
 
 
 class Photo:
-    """A photo is decoded once, to a working copy that serves both the analysis and most cells.
+    """A photo is decoded to a working copy, from which comes a small copy for analysis and planning.
 
-    The working copy depends on the photo alone, never on the canvas, so an analysis is the same in every job.
+    Both depend on the photo alone, never on the canvas, so an analysis and a warp are the same in every job.
     Methods raise `PhotoError` for a photo that cannot be read.
     """
 
     def __init__(self, source: Source, name: str) -> None:
-        self.name = name
-        self._source = source
-        self._working: tuple[np.ndarray, Size] | None = None
+        self.name, self.source = name, source
+        self._digest: str | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.source) if isinstance(self.source, str | os.PathLike) else None
 
     def digest(self) -> str:
         """Return a hash of the content: a file's bytes, or else the pixels that an analysis would see."""
+        if self._digest is None:
+            if isinstance(self.source, Image.Image | np.ndarray):
+                pixels = self.working_copy()
+                alpha = b"" if pixels.alpha is None else pixels.alpha.tobytes()
+                self._digest = hashlib.sha256(repr(pixels.size).encode() + pixels.rgb.tobytes() + alpha).hexdigest()
+            else:
+                self._digest = hashlib.sha256(self.file_bytes()).hexdigest()
+        return self._digest
+
+    def file_bytes(self) -> bytes:
+        """Return the photo's file. One that was given as pixels becomes a TIFF, which holds every mode."""
         with self._reading():
-            if not isinstance(self._source, Image.Image | np.ndarray):
-                return hashlib.sha256(self._bytes()).hexdigest()
-        pixels, size = self.working_copy()
-        return hashlib.sha256(repr(size).encode() + pixels.tobytes()).hexdigest()
+            if not isinstance(self.source, Image.Image | np.ndarray):
+                return self._bytes()
+            image, file = self._open(), io.BytesIO()
+            upright = ImageOps.exif_transpose(image.convert("RGBA") if image.has_transparency_data else image)
+            upright.save(file, "TIFF", compression="tiff_adobe_deflate")
+            return file.getvalue()
 
-    def working_copy(self) -> tuple[np.ndarray, Size]:
-        """Return the reduced pixels, and the full upright size."""
-        if self._working is None:
-            self._working = self._decode(None)
-        return self._working
+    def working_copy(self) -> Pixels:
+        return _working_copies.get(self, lambda: self._decode(None))
 
-    def pixels(self, size: Size, scale: float) -> np.ndarray:
-        """Return the photo, whose full size is `size`, with at least `scale` of its resolution."""
-        if reduction_for(scale) >= _working_reduction(size):
-            return self.working_copy()[0]
-        return self._decode(reduction_for(scale))[0]
+    def small_copy(self) -> Pixels:
+        def shrink() -> Pixels:
+            pixels = self.working_copy()
+            return Pixels(reduced(pixels.rgb), None if pixels.alpha is None else reduced(pixels.alpha), pixels.size)
 
-    def opacity(self) -> np.ndarray | None:
-        """Return the upright alpha channel, or None if nothing is transparent."""
+        return _small_copies.get(self, shrink)
+
+    def pixels(self, scale: float) -> Pixels:
+        """Return the photo with at least `scale` of its resolution, or in full."""
+        if (small := self.small_copy()).scale >= min(1, SHARP_ENOUGH * scale):
+            return small
+        if reduction_for(scale) >= _working_reduction(small.size):
+            return self.working_copy()
+        return self._decode(reduction_for(scale))
+
+    def taken(self) -> datetime | None:
+        """Return the time of capture by the camera's clock, if the file has it."""
         with self._reading():
-            if not (image := self._open()).has_transparency_data:
-                return None
-            alpha = np.asarray(ImageOps.exif_transpose(image).convert("RGBA").getchannel("A"))
-        return alpha if alpha.min() < 255 else None
+            details = self._open().getexif().get_ifd(ExifTags.IFD.Exif)
+        try:
+            return datetime.strptime(str(details.get(ExifTags.Base.DateTimeOriginal))[:19], "%Y:%m:%d %H:%M:%S")
+        except ValueError:
+            return None
 
-    @property
-    def bytes_held(self) -> int:
-        return self._working[0].nbytes if self._working else 0
-
-    def release(self) -> None:
-        """Free the working copy. It is decoded again if it is needed."""
-        self._working = None
-
-    def _decode(self, reduction: int | None) -> tuple[np.ndarray, Size]:
+    def _decode(self, reduction: int | None) -> Pixels:
         with self._reading():
             image = self._open()
-            return decode(image, reduction or _working_reduction(image.size), owned=image is not self._source)
+            reduction = reduction or _working_reduction(image.size)
+            with _huge_photos if image.width * image.height > HUGE else nullcontext():
+                try:
+                    return decode(image, reduction, owned=image is not self.source)
+                except OSError:
+                    if image is self.source or not (mended := with_end_marker(self._bytes())):
+                        raise
+                return decode(open_encoded(mended), reduction, owned=True)
 
     def _open(self) -> Image.Image:
-        if isinstance(self._source, Image.Image):
+        if isinstance(self.source, Image.Image):
             with _shared_objects:
-                self._source.load()
-            return self._source
-        if isinstance(self._source, np.ndarray):
-            return Image.fromarray(check_image(self._source))
+                self.source.load()
+            return self.source
+        if isinstance(self.source, np.ndarray):
+            return Image.fromarray(check_image(self.source))
         return open_encoded(self._bytes())
 
     def _bytes(self) -> bytes:
-        source = self._source
-        if isinstance(source, str | os.PathLike):
-            path = Path(source)
-            if path.stat().st_size > MOST_BYTES:
-                raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
+        if isinstance(self.source, EarlierCollage):
+            raise ValueError("an earlier collage; name the file itself to use it as a photo")
+        if path := self.path:
+            size = path.stat().st_size
             if not path.is_file():
                 raise ValueError("not an ordinary file")
+            with path.open("rb") as file:
+                refuse_other_media(file.read(HEAD))
+            if size > MOST_BYTES:
+                raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
             return path.read_bytes()
-        if hasattr(source, "read"):
-            with _shared_objects:
+        with _shared_objects:
+            if hasattr(source := self.source, "read"):
                 if source.seekable():  # type: ignore[union-attr]
                     source.seek(0)  # type: ignore[union-attr]
-                self._source = source = source.read()
-        if not isinstance(source, bytes):
-            raise ValueError(f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}")
-        return source
+                self.source = source.read()
+        if not isinstance(self.source, bytes):
+            raise ValueError(f"expected a path, bytes, a PIL image or an array, not {type(self.source).__name__}")
+        return self.source
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except UnidentifiedImageError as error:
-            raise PhotoError(self.name, "not an image in a format that can be read") from error
         except MemoryError:
             raise
         except Exception as error:  # decoders report a damaged file with many kinds of error

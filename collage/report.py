@@ -57,14 +57,14 @@ def score_csv(photos: Sequence[Scored]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["photo", "width", "height", "retargetability", "carrier", "faces", *ATTRIBUTES])
     for record in map(score_record, photos):
-        name = record["photo"]
-        if name.lstrip().startswith(
-            ("=", "+", "-", "@")
-        ):  # the same path, which a spreadsheet cannot take for a formula
-            name = f"./{name}"
         figures = record["retargetability"], record["carrier"], len(record["faces"])
-        writer.writerow([name, *record["size"], *figures, *record["attributes"].values()])
+        writer.writerow([as_text(record["photo"], "./"), *record["size"], *figures, *record["attributes"].values()])
     return text.getvalue().removesuffix("\n")
+
+
+def as_text(cell: str, prefix: str = "'") -> str:
+    """Keep a spreadsheet from taking a cell for a formula. The prefix "./" leaves a path meaning the same."""
+    return prefix + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _rounded(values: dict[str, float]) -> dict[str, float]:

@@ -2,28 +2,39 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from carriers import Damage, Fitted
-from carriers.resample import fit_within, resize
 from carriers.warps import Size, Warp
 from collage import output
-from collage.album import Scored, Skipped
-from collage.layout import Box
-from collage.sources import Source
+from collage.album import Given, Scored, Skipped
+from collage.fitting import magnification
+from collage.frame import Box
+from collage.options import Design
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One photo's place in a collage. `photo` is an index into `Collage.photos`; `box` is x, y, width, height."""
+    """One photo's place in a collage.
+
+    `photo` is an index into `Collage.photos`, `number` counts cells from 1 in reading order, and `box` is x, y, width,
+    height.
+    """
 
     photo: int
+    number: int
     box: Box
     carrier: str
-    damage: Damage
     warp: Warp = field(repr=False)
+    damage: Damage
+    faces_cut: int
     source_size: Size
+
+    @property
+    def magnification(self) -> float:
+        return magnification(self.warp, self.source_size, self.box[2:])
 
     def source_xy(self) -> np.ndarray:
         """Return the (x, y) source pixel shown by each of the cell's pixels, (height, width, 2); NaN if none."""
@@ -32,36 +43,41 @@ class Cell:
 
 @dataclass(frozen=True)
 class Collage:
-    """An RGB uint8 `image`, its `cells`, and the photos `skipped`. `photos` is the input, with folders expanded."""
+    """A uint8 `image`, which is RGB unless the background is transparent, and its `cells`.
+
+    `photos` is the input, with folders expanded. Those `skipped` could not be read; `pick` had those `left_out`.
+    """
 
     image: np.ndarray = field(repr=False)
     cells: list[Cell]
     skipped: list[Skipped]
-    photos: list[Source] = field(repr=False)
+    left_out: list[Skipped]
+    photos: list[Any] = field(repr=False)
+    design: Design = field(repr=False)
+    inputs: list[Any] = field(repr=False)  # every file that saving must spare
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JPEG, PNG, WebP or TIFF, by the path's extension. An input photo is never overwritten."""
-        output.save(self.image, path, self.photos)
+        """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. An input photo is never overwritten."""
+        output.save(self.image, path, self.inputs, dpi=self.design.dpi, bleed=self.design.bleed, collage=True)
 
     def encode(self, extension: str = "jpg") -> bytes:
         """Return the bytes that `save` would write."""
-        return output.encode(self.image, extension)
-
-    def preview(self, long_side: int) -> bytes:
-        """Return a JPEG no larger than this along either side."""
-        height, width = self.image.shape[:2]
-        return output.encode(resize(self.image, fit_within((width, height), long_side)), "jpg")
+        return output.encode(self.image, extension, self.design.dpi, self.design.bleed, collage=True)
 
 
 @dataclass(frozen=True)
 class Retargeted(Fitted):
     """One photo at a new size."""
 
-    photo: Source = field(repr=False)
+    photo: Given = field(repr=False)
+    dpi: int
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JPEG, PNG, WebP or TIFF, by the path's extension. The input photo is never overwritten."""
-        output.save(self.image, path, [self.photo])
+        """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. The input photo is never overwritten."""
+        output.save(self.image, path, [self.photo], dpi=self.dpi)
+
+    def encode(self, extension: str = "jpg") -> bytes:
+        return output.encode(self.image, extension, self.dpi)
 
 
 @dataclass(frozen=True)

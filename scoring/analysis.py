@@ -7,16 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
+from carriers.batch import each
 from carriers.curve import LOG_CHANGES, loss_curve
 from carriers.device import Array, Device
 from carriers.fitted import check_image
 from carriers.guide import Guide
+from carriers.maps import resize_map
 from carriers.warps import Size
 from scoring import outlook
+from scoring.network import Network, batch_size, load_network
 from scoring.network_input import reduced
+from scoring.sharpness import sharpness
 from scoring.vocabulary import ACTIONS, ATTRIBUTES, CARRIERS, CHANNELS, HALF, SCENES, SINGLE_MAPS, STUFF, THINGS
 
-CHUNK = 64
+LOOK = 384  # the last features of the mean patch, which say what a photo shows
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Analysis:
     size: Size
     faces: np.ndarray  # (n, 4): x, y, width, height in pixels
     object_oriented: float  # the probability that it shows a subject rather than a scene
+    sharpness: float  # of its sharpest parts, from 0 (blurred) to 1
+    look: np.ndarray = field(repr=False)  # a unit vector: similar photos have similar ones
     importance: np.ndarray = field(repr=False)
     loss_curve: np.ndarray = field(repr=False)  # damage at each of `carriers.curve.LOG_CHANGES`
     predicted_damage: np.ndarray = field(repr=False)  # (long or short side, `SHARES`, `CARRIERS`)
@@ -76,6 +82,11 @@ class Analysis:
         scores = self._scores(CARRIERS)
         return sorted(scores, key=lambda name: -scores[name])
 
+    def best_carrier(self, aspect: float) -> str:
+        """Return the one of the four that is predicted to do least damage at the nearest predicted shape."""
+        nearest = np.abs(outlook.log_changes(self.aspect) - math.log(aspect / self.aspect)).argmin()
+        return CARRIERS[self.predicted_damage.reshape(-1, len(CARRIERS))[nearest].argmin()]
+
     def guide(self, image: Array, *, protect: Array | None = None, remove: Array | None = None) -> Guide:
         """Pair this analysis with the photo's pixels, at any resolution, for a carrier."""
         return Guide(
@@ -113,22 +124,34 @@ def analyse_many(
     images: Sequence[np.ndarray],
     sizes: Sequence[Size] | None = None,
     *,
+    opacities: Sequence[np.ndarray | None] | None = None,
     device: Device = "auto",
     model_dir: Path | None = None,
 ) -> list[Analysis]:
-    """Score photos in batches. Give their true `sizes` if the images are reduced copies."""
+    """Score photos in batches. Give their true `sizes` if the images are reduced copies.
+
+    `opacities` are their uint8 alpha channels, if any. What is transparent does not matter.
+    """
     images = list(map(check_image, images))
     sizes = sizes or [(image.shape[1], image.shape[0]) for image in images]
-    chunks = (slice(start, start + CHUNK) for start in range(0, len(images), CHUNK))
-    return [found for chunk in chunks for found in _analyse(images[chunk], sizes[chunk], device, model_dir)]
+    alphas, step = opacities or [None] * len(images), batch_size(device)
+
+    def run(at: slice) -> list[Analysis]:
+        return _analyse(load_network(device, model_dir), list(map(reduced, images[at])), sizes[at], alphas[at])
+
+    batches = [slice(start, start + step) for start in range(0, len(images), step)]
+    return [found for batch in (each(np, run, batches) if len(batches) > 1 else map(run, batches)) for found in batch]
 
 
-def _analyse(images: list[np.ndarray], sizes: Sequence[Size], device: Device, model_dir: Path | None) -> list[Analysis]:
-    from scoring.network import load_network  # importing torch takes seconds, which cached analyses are spared
-
-    network, images = load_network(device, model_dir), list(map(reduced, images))
+def _analyse(
+    network: Network, images: list[np.ndarray], sizes: Sequence[Size], alphas: Sequence[np.ndarray | None]
+) -> list[Analysis]:
     described = network.describe(images)
     importance, object_oriented = network.fuse(described)
+    for values, alpha in zip(importance, alphas, strict=True):
+        if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
+            values[:] = (values + 0.1) * resize_map(alpha, values.shape[::-1])
+            values /= values.max()
     guides = [
         outlook.guide_for(image, size, values, seen.components, seen.faces)
         for image, size, values, seen in zip(images, sizes, importance, described, strict=True)
@@ -141,6 +164,8 @@ def _analyse(images: list[np.ndarray], sizes: Sequence[Size], device: Device, mo
             size=sizes[index],
             faces=seen.faces * (sizes[index] * 2),
             object_oriented=float(object_oriented[index]),
+            sharpness=sharpness(images[index]),
+            look=(seen.features[-LOOK:] / np.linalg.norm(seen.features[-LOOK:])).astype(np.float16),
             importance=importance[index],
             loss_curve=outlook.predicted_curve(curves[index], damage[index], guides[index].aspect),
             predicted_damage=damage[index],

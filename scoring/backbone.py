@@ -3,6 +3,7 @@
 The few lines here load the published checkpoint without the seconds that importing a model zoo costs.
 """
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional as F
 
-from scoring.network_input import PATCH
+from scoring.network_input import PATCH, in_patches
 
 WIDTH = 384
 ATTENTION_HEADS = 6
@@ -40,7 +41,7 @@ class Backbone:
         weights = load_file(checkpoint, device=str(device))
         self._class_token = weights["embeddings.cls_token"][0]
         self._trained_positions = weights["embeddings.position_embeddings"][0]
-        self._positions: dict[tuple[int, int], Tensor] = {}
+        self._cached_positions = functools.cache(self.position_tokens)
         projection = "embeddings.patch_embeddings.projection"
         self._patches = Linear(weights[f"{projection}.weight"], weights[f"{projection}.bias"], self.dtype)
         self._blocks = [self._block(weights, f"encoder.layer.{index}") for index in range(TAPS[-1] + 1)]
@@ -50,11 +51,15 @@ class Backbone:
     @torch.no_grad()
     def __call__(self, images: np.ndarray) -> Tensor:
         """Map (batch, height, width, 3) uint8, sides multiples of 14, to (batch, FEATURES, rows, columns)."""
-        batch, rows, columns = len(images), images.shape[1] // PATCH, images.shape[2] // PATCH
-        pixels = (torch.from_numpy(images).to(self.device) - self._mean) / self._std
-        patches = pixels.to(self.dtype).view(batch, rows, PATCH, columns, PATCH, 3).permute(0, 1, 3, 5, 2, 4)
-        tokens = self._patches(patches.reshape(batch, rows * columns, -1))
-        tokens = F.pad(tokens, (0, 0, 1, 0)) + self._position_tokens(rows, columns)
+        patches = torch.from_numpy(in_patches(images)).to(self.device)
+        return self.features(patches, self._cached_positions(patches.shape[1], patches.shape[3]))
+
+    def features(self, images: Tensor, positions: Tensor) -> Tensor:
+        """Take images `in_patches`, and their grid's position tokens."""
+        batch, rows, _, columns = images.shape[:4]
+        patches = ((images - self._mean) / self._std).to(self.dtype).permute(0, 1, 3, 5, 2, 4)
+        tokens = self._patches(patches.reshape(batch, rows * columns, 3 * PATCH**2))
+        tokens = F.pad(tokens, (0, 0, 1, 0)) + positions.to(self.dtype)
         tapped = []
         for index, block in enumerate(self._blocks):
             tokens = block(tokens)
@@ -62,15 +67,12 @@ class Backbone:
                 tapped.append(F.layer_norm(tokens[:, 1:], (WIDTH,)))
         return torch.cat(tapped, dim=2).view(batch, rows, columns, FEATURES).permute(0, 3, 1, 2)
 
-    def _position_tokens(self, rows: int, columns: int) -> Tensor:
+    def position_tokens(self, rows: int, columns: int) -> Tensor:
         """Position embeddings resampled to this grid, with the class token added to the first."""
-        if (rows, columns) not in self._positions:
-            side = round((len(self._trained_positions) - 1) ** 0.5)
-            square = self._trained_positions[1:].T.reshape(1, WIDTH, side, side)
-            grid = F.interpolate(square, (rows, columns), mode="bicubic").reshape(WIDTH, -1).T
-            first = self._class_token + self._trained_positions[:1]
-            self._positions[rows, columns] = torch.cat([first, grid]).to(self.dtype)
-        return self._positions[rows, columns]
+        side = round((len(self._trained_positions) - 1) ** 0.5)
+        square = self._trained_positions[1:].T.reshape(1, WIDTH, side, side)
+        grid = F.interpolate(square, (rows, columns), mode="bicubic").reshape(WIDTH, -1).T
+        return torch.cat([self._class_token + self._trained_positions[:1], grid])
 
     def _block(self, weights: dict[str, Tensor], name: str) -> "Block":
         """Build one block, with query, key and value joined and the layer scales folded in."""
@@ -120,7 +122,7 @@ class Block(NamedTuple):
         batch, length, _ = tokens.shape
         qkv = self.qkv(_normalise(tokens, *self.norms[0]))
         query, key, value = qkv.view(batch, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-        if self.qkv.weight.is_mkldnn:  # torch's fused attention takes twice as long there
+        if tokens.is_cpu:  # fused attention is slower there
             attended = (query @ key.mT).softmax(-1) @ value
         else:
             attended = F.scaled_dot_product_attention(query, key, value, scale=1)

@@ -29,5 +29,9 @@ def reduced(image: np.ndarray) -> np.ndarray:
     needed = input_size(width, height, CLOSER)
     if (factor := min(width // needed[0], height // needed[1])) < 2:
         return image
-    whole = image[: height - height % factor, : width - width % factor]
-    return cv2.resize(whole, (width // factor, height // factor), interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+def in_patches(images: np.ndarray) -> np.ndarray:
+    """View (batch, height, width, 3) as (batch, rows, PATCH, columns, PATCH, 3)."""
+    return images.reshape(len(images), -1, PATCH, images.shape[2] // PATCH, PATCH, 3)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from scoring.backbone import FEATURES
+from scoring.heads import UPSCALE
 from scoring.vocabulary import ACTIONS, IDLE_ACTIONS, PARSING, SCENES
 
 IMAGENET_CLASSES = 1000
@@ -31,8 +32,8 @@ class Semantics(nn.Module):
         self.scenes = nn.Linear(FEATURES, len(SCENES))
 
     def forward(self, features: Tensor, bodies: Tensor) -> Readings:
-        """Take features (batch, FEATURES, rows, columns) and the body map at any resolution."""
-        patches, people = features.flatten(2).mT, person_regions(bodies, features.shape[2:])
+        """Take features (batch, FEATURES, rows, columns) and the heads' body map."""
+        patches, people = features.flatten(2).mT, person_regions(bodies)
         mean = patches.mean(1)
         _, classification = _activation(self.classes, patches, self.classes(mean))
         scenes = self.scenes(mean).softmax(1)
@@ -45,9 +46,9 @@ class Semantics(nn.Module):
         return Readings(maps.unflatten(2, features.shape[2:]), actions, scenes)
 
 
-def person_regions(bodies: Tensor, grid: tuple[int, ...]) -> Tensor:
+def person_regions(bodies: Tensor) -> Tensor:
     """Return, for each patch, whether it is on or beside a person: what they hold is part of the action."""
-    return F.max_pool2d(F.adaptive_avg_pool2d(bodies, (grid[0], grid[1])), 3, 1, 1).flatten(1)
+    return F.max_pool2d(F.avg_pool2d(bodies[:, None], UPSCALE), 3, 1, 1).flatten(1)
 
 
 def pool(patches: Tensor, weights: Tensor) -> Tensor:

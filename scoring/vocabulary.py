@@ -62,3 +62,4 @@ ATTRIBUTES = (
 SHARES = (0.75, 0.5, 0.25)
 HALF = SHARES.index(0.5)
 CARRIERS = ("crop", "aad", "multiop", "shiftmap")
+GRADES = {"good": 1.0, "acceptable": 0.5, "poor": 0.0}  # that people give to their results

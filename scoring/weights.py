@@ -6,11 +6,15 @@ import logging
 import os
 from pathlib import Path
 
+import platformdirs
+
 BACKBONE = "facebook/dinov2-small"
 CHECKPOINT = "model.safetensors"
 FOLDER_VARIABLE = "COLLAGE_MODEL_DIR"
 HEADS_VARIABLE = "COLLAGE_HEADS"
-HEADS = Path(__file__).parents[1] / "assets" / "heads.safetensors"
+CACHE_VARIABLE = "COLLAGE_CACHE_DIR"
+PACKAGE = Path(__file__).parent
+HEADS = PACKAGE.parent / "assets" / "heads.safetensors"
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +53,27 @@ def find_heads() -> Path:
     return heads
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("retarget-collage")).expanduser()
+
+
 def model_version() -> str:
     """Return a fingerprint of everything that decides an analysis: the heads, and the code around them."""
-    return _fingerprint(find_heads())
+    return _analysis_version(find_heads())
 
 
 @functools.cache
-def _fingerprint(heads: Path) -> str:
-    package = Path(__file__).parent
-    files = [heads, *sorted(package.glob("*.py")), *sorted((package.parent / "carriers").glob("*.py"))]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+def network_version(heads: Path) -> str:
+    """Return a fingerprint of the heads and of the torch code that runs them."""
+    modules = (path.read_bytes() for path in sorted(PACKAGE.glob("*.py")))
+    return _fingerprint([heads.read_bytes(), *(code for code in modules if b"\nimport torch" in code)])
+
+
+@functools.cache
+def _analysis_version(heads: Path) -> str:
+    files = [*sorted(PACKAGE.glob("*.py")), *sorted((PACKAGE.parent / "carriers").glob("*.py"))]
+    return _fingerprint([network_version(heads).encode(), *map(Path.read_bytes, files)])
+
+
+def _fingerprint(parts: list[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

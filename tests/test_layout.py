@@ -2,12 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
+from collage.layout.losses import REACH, STEP, Losses, assign
 from hypothesis import given
 from hypothesis import strategies as st
 
 from collage import CollageError
 from collage.layout import lay_out
-from collage.layout.losses import REACH, STEP, Losses, assign
 
 CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
 layouts = st.sampled_from(["auto", "grid"])

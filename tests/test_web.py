@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from collage.web.server import SETTINGS
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import collage
-from collage.web.server import SETTINGS
 
 ROOT = Path(__file__).parents[1]
 COMMANDS = {

@@ -1,4 +1,4 @@
-"""Simulated annealing of one slicing tree.
+"""The price of a tile, and simulated annealing of one slicing tree. They share a file so that numba's cache sees both.
 
 Nodes 0 to n-1 are the leaves and node n is the root. Row k of `nodes` describes node n+k: its two children, and 1 if
 they stand side by side or 0 if stacked. Each leaf asks for an aspect ratio, its *wish*. The wishes fix every cut: the
@@ -6,16 +6,62 @@ tree is built to meet them all and then stretched evenly over its region.
 """
 
 import math
+from typing import NamedTuple
 
 import numba
 import numpy as np
 
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+inlined = numba.njit(inline="always")
 
-SMALLEST, LARGEST = 0.62, 1.5  # tile areas, as multiples of the mean, that cost nothing
-IMBALANCE = 0.6
-UNEVENNESS = 0.004  # a slight pull towards equal areas within those bounds
+REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
+IMBALANCE = 0.6  # this and the next three are per unit of log area
+UNEVENNESS = 0.004
+SMALL_FACES = 0.02
+BLOWN_UP = 0.03
 SQUASHED = 10.0  # cost of a tile that the gap swallows
+ALIKE = 0.08  # of two similar photos side by side
+NEAR_MISS = 0.02  # of two cuts that are half the tolerance out of line
+
+
+class Prices(NamedTuple):
+    shapes: np.ndarray  # each photo's log aspect ratio
+    tables: np.ndarray  # its loss at changes from -REACH to REACH
+    areas: np.ndarray  # logs of its fair area, the bounds around that, and the least and the most that suit it
+    alike: np.ndarray  # pairs of photos
+    width: float  # of the tiled region, in pixels
+    height: float
+    gap: float
+
+
+@inlined
+def _price(
+    shapes: np.ndarray, tables: np.ndarray, areas: np.ndarray, photo: int, width: float, height: float, gap: float
+) -> float:
+    if min(width, height) < gap + 1:
+        return SQUASHED * (2 - min(width, height) / (gap + 1))
+    across, down = math.log(width - gap), math.log(height - gap)
+    position = min(max((across - down - shapes[photo] + REACH) / STEP, 0.0), tables.shape[1] - 1.000001)
+    low, area = int(position), across + down
+    return (
+        tables[photo, low]
+        + (position - low) * (tables[photo, low + 1] - tables[photo, low])
+        + UNEVENNESS * (area - areas[photo, 0]) ** 2
+        + IMBALANCE * (max(areas[photo, 1] - area, 0.0) + max(area - areas[photo, 2], 0.0))
+        + SMALL_FACES * max(areas[photo, 3] - area, 0.0)
+        + BLOWN_UP * max(area - areas[photo, 4], 0.0)
+    )
+
+
+@compiled
+def price_matrix(prices: Prices, tiles: np.ndarray) -> np.ndarray:
+    shapes, tables, areas, _, width, height, gap = prices
+    matrix = np.empty((len(shapes), len(tiles)))
+    for photo in range(len(shapes)):
+        for tile in range(len(tiles)):
+            across, down = tiles[tile, 2] - tiles[tile, 0], tiles[tile, 3] - tiles[tile, 1]
+            matrix[photo, tile] = _price(shapes, tables, areas, photo, across * width, down * height, gap)
+    return matrix
 
 
 @compiled
@@ -55,22 +101,30 @@ def place(
 
 
 @compiled
-def _cost(
-    tiles: np.ndarray, shapes: np.ndarray, tables: np.ndarray, step: float, gap: float, mean_area: float
-) -> float:
-    total, last = 0.0, tables.shape[1] - 1
+def _cost(prices: Prices, tiles: np.ndarray) -> float:
+    shapes, tables, areas, alike, width, height, gap = prices
+    total = 0.0
     for leaf in range(len(shapes)):
-        width, height = tiles[leaf, 2] - tiles[leaf, 0], tiles[leaf, 3] - tiles[leaf, 1]
-        if min(width, height) < gap + 1:
-            total += SQUASHED * (2 - min(width, height) / (gap + 1))
-            continue
-        position = (math.log((width - gap) / (height - gap)) - shapes[leaf]) / step + last / 2
-        position = min(max(position, 0.0), last - 1e-6)
-        low = int(position)
-        total += tables[leaf, low] + (position - low) * (tables[leaf, low + 1] - tables[leaf, low])
-        area = width * height / mean_area
-        total += IMBALANCE * (max(SMALLEST / area - 1, 0.0) + max(area / LARGEST - 1, 0.0))
-        total += UNEVENNESS * (area - 1) ** 2
+        across, down = tiles[leaf, 2] - tiles[leaf, 0], tiles[leaf, 3] - tiles[leaf, 1]
+        total += _price(shapes, tables, areas, leaf, across * width, down * height, gap)
+    for pair in range(len(alike)):
+        a, b = alike[pair, 0], alike[pair, 1]
+        if max(tiles[a, 0], tiles[b, 0]) <= min(tiles[a, 2], tiles[b, 2]):
+            total += ALIKE * (max(tiles[a, 1], tiles[b, 1]) <= min(tiles[a, 3], tiles[b, 3]))
+    return total
+
+
+@compiled
+def _near_misses(nodes: np.ndarray, tiles: np.ndarray, tolerance: tuple[float, float]) -> float:
+    """Price the cuts that go on from another's end a little to one side. In line, or well apart, is free."""
+    total, count = 0.0, len(nodes) + 1
+    for first in range(len(nodes) if tolerance[0] else 0):
+        axis = 1 - nodes[first, 2]
+        position, end = tiles[nodes[first, 0], axis + 2], tiles[count + first, 3 - axis]
+        for second in range(len(nodes)):
+            if tiles[count + second, 1 - axis] == end and nodes[second, 2] == nodes[first, 2]:
+                miss = abs(tiles[nodes[second, 0], axis + 2] - position) / tolerance[axis]
+                total += NEAR_MISS * max(0.0, 1 - abs(2 * miss - 1))
     return total
 
 
@@ -91,10 +145,8 @@ def anneal(
     nodes: np.ndarray,
     wishes: np.ndarray,
     region: np.ndarray,
-    shapes: np.ndarray,
-    tables: np.ndarray,
-    step: float,
-    gap: float,
+    prices: Prices,
+    tolerance: tuple[float, float],
     rolls: np.ndarray,
     heat: tuple[float, float],
     rearranging: float,
@@ -106,9 +158,8 @@ def anneal(
     """
     count = len(wishes)
     order, aspects, tiles = np.empty(count + 1, np.int64), np.empty(2 * count), np.empty((2 * count, 4))
-    mean_area = (region[2] - region[0]) * (region[3] - region[1]) / count
     place(nodes, wishes, region, order, aspects, tiles)
-    least = cost = _cost(tiles, shapes, tables, step, gap, mean_area)
+    least = cost = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
     best_nodes, best_wishes = nodes.copy(), wishes.copy()
     temperature, cooling = heat[0], (heat[1] / heat[0]) ** (1 / max(1, len(rolls)))
     for move in range(len(rolls) if count > 1 else 0):
@@ -119,11 +170,11 @@ def anneal(
         if dice[0] < rearranging:
             _rearrange(nodes, dice)
         elif dice[3] < 0.15:
-            wishes[leaf] = math.exp(shapes[leaf])
+            wishes[leaf] = math.exp(prices.shapes[leaf])
         else:
             wishes[leaf] *= math.exp(0.4 * (2 * dice[2] - 1) ** 3)
         if place(nodes, wishes, region, order, aspects, tiles):
-            tried = _cost(tiles, shapes, tables, step, gap, mean_area)
+            tried = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
             if tried - cost < -temperature * math.log(1 - dice[4]):
                 cost = tried
                 if cost < least:

@@ -5,20 +5,21 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import platformdirs
 import torch
 import typer
 from safetensors.torch import save
 
-from scoring.network import Model, Network, load_network
+from scoring.backbone import Backbone
+from scoring.model import Model, Stages
+from scoring.network import Network
 from scoring.training import datasets
 from scoring.training.fit_ranker import Table, fit_ranker
 from scoring.training.pipeline import Pipeline, describe, ranker_inputs
 from scoring.training.ratings import Ratings, RatingsError, read_ratings, report
 from scoring.vocabulary import CARRIERS, HALF, SHARES
-from scoring.weights import HEADS_VARIABLE, find_heads
+from scoring.weights import HEADS_VARIABLE, cache_folder, find_backbone, find_heads
 
-DEFAULT_CACHE = platformdirs.user_cache_path("retarget-collage") / "training"
+DEFAULT_CACHE = cache_folder() / "training"
 
 
 def train(
@@ -49,7 +50,7 @@ def train(
 
     model = Pipeline(data, cache, epochs=epochs, seed=seed).train() if data else Model.load(find_heads())
     if rated:
-        table = _rated_table(Network(load_network().backbone, model), rated)
+        table = _rated_table(Network(Stages(Backbone(find_backbone(), torch.device("cpu")), model)), rated)
         model.ranker = fit_ranker(table, seed, start=model.ranker.cpu())
     halved = {
         name: value.half() if value.numel() > 10_000 else value for name, value in model.cpu().state_dict().items()

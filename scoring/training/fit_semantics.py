@@ -39,7 +39,7 @@ def fit_semantics(samples: list[Sample], backbone: Backbone, heads: Heads, seed:
                 patches.append(flat[0].half())
                 labels.append(torch.from_numpy(known).flatten(0, 1))
             elif sample.dataset == "actions":
-                people = person_regions(heads(features).bodies.sigmoid(), features.shape[2:])
+                people = person_regions(heads(features).bodies.sigmoid())
                 pooled["actions"].append((pool(flat, people)[0], ACTIONS.index(str(sample.category))))
             elif sample.dataset == "scenes":
                 pooled["scenes"].append((flat[0].mean(0), SCENES.index(str(sample.category))))

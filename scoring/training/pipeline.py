@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import joblib
@@ -19,7 +18,8 @@ import carriers
 from carriers.curve import loss_curve
 from carriers.launch import CORES
 from scoring import backbone, crf, faces, fusion, heads, network, network_input, outlook, semantics
-from scoring.network import Description, Model, Network
+from scoring.model import Model, Stages
+from scoring.network import Description, Network
 from scoring.training import (
     attributes,
     damage_labels,
@@ -57,7 +57,7 @@ class Pipeline:
         self.keys = {"features": _key((files, seed, VIEWS_PER_PHOTO), backbone, network_input, datasets, views)}
         self.keys["heads"] = _key((self.keys["features"], epochs), heads, fit_heads)
         self.keys["semantics"] = _key(self.keys["heads"], semantics, fit_semantics, patch_labels, teacher)
-        self.keys["descriptions"] = _key((self.keys["semantics"], STRIDES), network, faces)
+        self.keys["descriptions"] = _key((self.keys["semantics"], STRIDES), network, faces, inspect.getmodule(Stages))
         self.keys["fusion"] = _key(self.keys["descriptions"], fusion, crf, fit_fusion)
         planners = [path.read_bytes() for path in sorted(Path(carriers.__file__).parent.glob("*.py"))]
         self.keys["labels"] = _key((self.keys["fusion"], planners), damage_labels, attributes)
@@ -83,7 +83,7 @@ class Pipeline:
 
     @cached_property
     def descriptions(self) -> list[Description]:
-        return self._stage("descriptions", lambda: describe(Network(self.backbone, self._model()), self.samples))
+        return self._stage("descriptions", lambda: describe(self._network(self._model()), self.samples))
 
     @cached_property
     def examples(self) -> fit_fusion.Examples:
@@ -104,7 +104,7 @@ class Pipeline:
         damage, measures = map(np.stack, zip(*self._stage("labels", self._label), strict=True))
         model = Model()
         model.fusion = self.fusion
-        inputs = ranker_inputs(Network(self.backbone, model), self.samples, self.descriptions)
+        inputs = ranker_inputs(self._network(model), self.samples, self.descriptions)
         labels = attributes.to_labels(measures, self.in_split("train").numpy())
         return Table(*inputs, torch.from_numpy(damage), torch.from_numpy(labels))
 
@@ -119,6 +119,9 @@ class Pipeline:
 
         indices = tqdm(range(len(self.samples)), desc="Running carriers", unit="photo", disable=None)
         return joblib.Parallel(CORES)(map(job, indices))
+
+    def _network(self, model: Model) -> Network:
+        return Network(Stages(self.backbone, model))
 
     def _model(self) -> Model:
         """Return a model with its heads and semantics trained."""
@@ -171,5 +174,5 @@ def ranker_inputs(
     return torch.from_numpy(np.stack([seen.features for seen in described])), torch.from_numpy(np.stack(cues))
 
 
-def _key(settings: object, *modules: ModuleType) -> str:
+def _key(settings: object, *modules: Any) -> str:
     return hashlib.sha256(repr((settings, list(map(inspect.getsource, modules)))).encode()).hexdigest()[:10]

@@ -1,17 +1,16 @@
 """Read people's ratings of retargeted photos, and say how far the raters agree."""
 
-import csv
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy.stats import rankdata
 
-from scoring.vocabulary import ATTRIBUTES, CARRIERS
+from scoring.tables import read_table
+from scoring.vocabulary import ATTRIBUTES, CARRIERS, GRADES
 
-GRADES = {"good": 1.0, "acceptable": 0.5, "poor": 0.0}
 COLUMNS = ("rater", "photo", "carrier", "grade")
 
 
@@ -61,26 +60,17 @@ def read_ratings(path: Path) -> Ratings:
 def _rows(path: Path) -> dict[int, dict[str, str]]:
     """Return the rows that are not empty, by line number."""
     try:
-        table = pd.read_csv(
-            path,
-            sep=None,
-            engine="python",
-            encoding="utf-8-sig",
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            header=None,
-        )
-    except (ValueError, csv.Error) as error:
-        raise RatingsError(f"{path.name} is not UTF-8 CSV with a header on its first line: {error}") from error
-    header, *lines = [[cell.strip() for cell in line] for line in table.fillna("").to_numpy()]
-    header = [name.lower() for name in header]
-    if wrong := [name for name in COLUMNS if header.count(name) != 1]:
+        header, lines = read_table(path)
+    except ValueError as error:
+        raise RatingsError(str(error)) from error
+    if wrong := [name for name in COLUMNS if name not in header]:
         raise RatingsError(f"{path.name}: the first line must name each of these columns once: {', '.join(wrong)}.")
-    rows = {number: dict(zip(header, line, strict=True)) for number, line in enumerate(lines, 2) if any(line)}
+    rows = {number: dict(zip_longest(header, line, fillvalue="")) for number, line in lines.items()}
     if not rows:
         raise RatingsError(f"{path.name} has no ratings.")
     for number, row in rows.items():
+        if row.get(""):
+            raise RatingsError(f"{path.name}, line {number}: {row['']!r} is in a column that has no name.")
         if empty := [name for name in COLUMNS if not row[name]]:
             raise RatingsError(f"{path.name}, line {number}: the {empty[0]} is missing.")
         row["rater"], row["photo"] = row["rater"].casefold(), Path(row["photo"].replace("\\", "/")).as_posix()

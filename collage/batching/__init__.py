@@ -1,0 +1,1 @@
+"""Many collages at once, on this machine or on a Dask cluster."""

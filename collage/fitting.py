@@ -1,0 +1,74 @@
+"""Plan the warp that fits one photo to its cell, as directed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from carriers import crop
+from carriers.damage import Damage, measure
+from carriers.device import Device, device_namespace, to_host
+from carriers.fitted import plan
+from carriers.footprint import footprint
+from carriers.guide import Guide
+from carriers.warps import AxisWarp, Size, Warp, Window
+from collage.album import Scored
+from collage.masks import painted_mask
+from collage.options import Direction
+
+UNNOTICED = 0.02  # log of the squeeze that an uncut photo takes before it is padded instead
+WHOLE_FACE = 0.9
+REMEMBERED = 4  # warps for each photo
+
+
+class Fit(NamedTuple):
+    carrier: str
+    warp: Warp
+    damage: Damage
+    faces_cut: int  # that are partly or wholly out of the cell
+
+
+def fit(photo: Scored, direction: Direction, size: Size, carrier: str, device: Device) -> Fit:
+    carrier = direction.carrier or carrier
+    key = size, carrier, device, direction.uncut, direction.zoom, direction.pan, direction.keep
+    if (found := photo.fits.get(key)) is None:
+        image = device_namespace(device).asarray(photo.photo.small_copy().rgb)
+        guide = photo.analysis.guide(image, protect=painted_mask(direction.keep, photo.analysis.aspect))
+        name, warp, damage = _plan(guide, direction, size, carrier)
+        shown = guide.box_means(footprint(warp, guide.size, size).shown, guide.faces) if damage.faces > 0.01 else None
+        found = Fit(name, warp, damage, 0 if shown is None else int((shown < WHOLE_FACE).sum()))
+        for eldest in list(photo.fits)[: 1 - REMEMBERED]:
+            photo.fits.pop(eldest, None)
+        photo.fits[key] = found
+    return found
+
+
+def window_of(warp: Warp) -> Window:
+    """Return the box, in fractions of the photo, around what a warp shows."""
+    left, top, right, bottom = warp.frame
+    points = to_host(warp.sample(warp.xp.linspace(left, right, 3), warp.xp.linspace(top, bottom, 3))).reshape(-1, 2)
+    (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
+    return left, top, right, bottom
+
+
+def magnification(warp: Warp, source_size: Size, size: Size) -> float:
+    """Return how many output pixels a source pixel spans, along the axis where that is most."""
+    shown, filled = (np.subtract(window[2:], window[:2]) for window in (window_of(warp), warp.frame))
+    return float((filled * size / np.maximum(shown * source_size, 1e-9)).max())
+
+
+def _plan(guide: Guide, direction: Direction, size: Size, carrier: str) -> tuple[str, Warp, Damage]:
+    if direction.uncut and direction.carrier not in ("pad", "scale"):
+        carrier = "scale" if abs(math.log(guide.kept_width(size))) < UNNOTICED else "pad"
+    if not direction.framed:
+        return plan(guide, size, carrier)
+    width, height = (extent / direction.zoom for extent in guide.largest_window(size))
+    if direction.pan is None:
+        window = crop.best_window(guide, width, height)[0]
+    else:
+        left, top = (
+            min(max(at - span / 2, 0), 1 - span) for at, span in zip(direction.pan, (width, height), strict=True)
+        )
+        window = left, top, left + width, top + height
+    warp = AxisWarp.of_window(window, guide.xp)
+    return "crop", warp, measure(guide, warp, size)

@@ -1,0 +1,37 @@
+"""Make room for a photo, or close the room that one leaves, disturbing the other tiles as little as possible."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from collage.layout.brief import Brief
+from collage.layout.tiles import areas, halves
+
+SHARES = (0.35, 0.42, 0.5, 0.58, 0.65)
+
+
+def with_one_more(brief: Brief, tiles: np.ndarray, locked: Sequence[bool]) -> np.ndarray:
+    """Split the tile where that costs least, for the brief's last photo. A locked one is the last resort."""
+    choices = []
+    for photo in np.lexsort((-areas(tiles), locked))[: min(12, locked.count(False) or len(tiles))]:
+        splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SHARES])
+        costs, before = brief.costs(splits), brief.costs(tiles[[photo]])[photo, 0]
+        for own in range(len(splits)):
+            choices.append((costs[photo, own] + costs[-1, own ^ 1] - before, photo, *splits[own], *splits[own ^ 1]))
+    _, photo, *edges = min(choices)
+    tiles = np.vstack([tiles, edges[4:]])
+    tiles[photo] = edges[:4]
+    return tiles
+
+
+def without(tiles: np.ndarray, photo: int, locked: Sequence[bool]) -> np.ndarray | None:
+    """Grow the neighbours along one side over a tile. Return None if no side's neighbours fit it exactly."""
+    gone, rest, held = tiles[photo], np.delete(tiles, photo, 0), np.delete(locked, photo)
+    for side in range(4):
+        facing, low, high = (side + 2) % 4, 1 - side % 2, 3 - side % 2
+        beside = (rest[:, facing] == gone[side]) & (rest[:, low] < gone[high]) & (rest[:, high] > gone[low])
+        spanned = rest[beside, low].min(initial=1), rest[beside, high].max(initial=0)
+        if spanned == (gone[low], gone[high]) and not held[beside].any():
+            rest[beside, facing] = gone[facing]
+            return rest
+    return None

@@ -1,0 +1,1 @@
+"""The HTTP API, and the server that it shares with the web app."""
