@@ -9,7 +9,7 @@ from carriers.device import Device
 from carriers.fitted import fit
 from carriers.warps import Size
 from collage import lettering, picking, plans
-from collage.album import Given, Progress, no_progress, score_all, score_one
+from collage.album import Given, Progress, Skipped, no_progress, score_all, score_one
 from collage.arranging import directed, paginate
 from collage.errors import CollageError
 from collage.frame import Frame
@@ -81,7 +81,7 @@ def arrange(
     wanted, machine = checked_options(options), ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
     background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
     scored, skipped = score_all(sources, machine, progress)
-    slots, left_out = directed(scored, skipped, wanted.directions), []
+    slots, left_out = directed(scored, skipped, wanted.directions), list[Skipped]()
     if wanted.pick:
         required = {slot.photo.index for slot in slots if slot.direction != Direction()}
         if len(required) > wanted.pick:

@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import diskcache
 import numpy as np
@@ -24,9 +24,9 @@ logger = logging.getLogger(__name__)
 
 def load(digest: str) -> Analysis | None:
     def parse(data: bytes) -> Analysis:
-        fields = dict(np.load(io.BytesIO(data)))
-        numbers = {name: value.item() for name, value in fields.items() if value.ndim == 0}
-        return Analysis(**fields | numbers | {"size": tuple(fields["size"].tolist())})
+        fields: dict[str, Any] = dict(np.load(io.BytesIO(data)))
+        fields |= {name: value.item() for name, value in fields.items() if value.ndim == 0}
+        return Analysis(tuple(fields.pop("size").tolist()), **fields)
 
     return read("analyses", _key(digest), parse)
 

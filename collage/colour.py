@@ -38,7 +38,8 @@ def to_srgb(image: Image.Image, space: bytes | str | None) -> Image.Image:
         return transform.apply(image)
     if isinstance(space, str) and image.mode == "RGB":
         to_linear, matrix, from_linear = _tables(space)
-        return Image.fromarray(from_linear[cv2.transform(cv2.LUT(np.asarray(image), to_linear), matrix)])
+        linear: np.ndarray = cv2.transform(cv2.LUT(np.asarray(image), to_linear), matrix)
+        return Image.fromarray(from_linear[linear])
     return image if image.mode == "RGB" else image.convert("RGB")
 
 

@@ -61,7 +61,7 @@ def write(image: np.ndarray, text: str, box: Box, *, label: bool = False) -> Non
     patch, twice = image[y : y + height, x : x + width], (2 * width, 2 * height)
     ground = Image.fromarray(patch).convert("RGBA")
     seen = Image.alpha_composite(Image.new("RGBA", ground.size, "white"), ground).convert("L")
-    ink = (255, 255, 255) if label or np.mean(seen) < 140 else (28, 28, 30)
+    ink = (255, 255, 255) if label or np.asarray(seen).mean() < 140 else (28, 28, 30)
     layer = Image.new("RGBA", twice, (*ink, 0))
     draw = ImageDraw.Draw(layer)
     if label:

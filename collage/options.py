@@ -110,14 +110,14 @@ class Direction(Checked):
     """What the user asks of one photo."""
 
     cell: Annotated[int, Field(ge=1)] | None = None  # pins it; cells count from 1 in reading order
-    weight: float = Field(1.0, ge=1 / MOST_WEIGHT, le=MOST_WEIGHT)  # its area beside the others'
+    weight: float = Field(default=1.0, ge=1 / MOST_WEIGHT, le=MOST_WEIGHT)  # its area beside the others'
     uncut: bool = False
     locked: bool = False  # it keeps its cell when the rest are shuffled
     carrier: Carrier | None = None
-    zoom: float = Field(1.0, ge=1, le=MOST_ZOOM)
+    zoom: float = Field(default=1.0, ge=1, le=MOST_ZOOM)
     pan: tuple[Fraction, Fraction] | None = None  # the point of the photo that lies in the cell's middle
     caption: Line = ""
-    keep: tuple[tuple[Fraction, Fraction, Fraction], ...] = Field((), max_length=5000)  # discs: x, y, radius
+    keep: tuple[tuple[Fraction, Fraction, Fraction], ...] = Field(default=(), max_length=5000)  # discs: x, y, radius
 
     @property
     def framed(self) -> bool:

@@ -35,8 +35,8 @@ def pick(photos: Sequence[Scored], count: int, required: Collection[int]) -> tup
         best = np.where(taken, -np.inf, quality - nearest - 3 * (nearest > DUPLICATE)).argmax()
         taken[best], nearest = True, np.maximum(nearest, similar[best])
     left_out = []
-    for at in np.flatnonzero(~taken):
-        photo, twin = photos[at], photos[np.where(taken, similar[at], -1).argmax()]
+    for at in np.flatnonzero(~taken).tolist():
+        photo, twin = photos[at], photos[int(np.where(taken, similar[at], -1).argmax())]
         reason = "the others are better or more varied"
         if photo.analysis.sharpness < BLURRED:
             reason = "blurred"

@@ -10,6 +10,6 @@ from scoring import ModelError
 
 def warm_up(machine: ScoreOptions) -> None:
     try:
-        collage.make(sample_photos()[:3], (900, 300), **dict(machine) | {"cache": False})
+        collage.make(sample_photos()[:3], (900, 300), **dict(machine.changed(cache=False)))
     except ModelError as error:
         logging.getLogger(__name__).warning("%s", error)

@@ -25,10 +25,10 @@ def read_table(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     heading = next((line for line in text.splitlines() if line.strip(',;\t "')), "")
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=heading.count), skipinitialspace=True)
     try:
-        rows = {reader.line_num: cells for row in reader if any(cells := [cell.strip() for cell in row])}
+        numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise ValueError(f"{path.name}, line {reader.line_num}: {error}.") from error
-    if not rows:
+    if not (rows := {number: cells for number, cells in numbered if any(cells)}):
         raise ValueError(f"{path.name} is empty.")
     names = [name.lower() for name in rows.pop(min(rows))]
     if twice := {name for name in names if name and names.count(name) > 1}:

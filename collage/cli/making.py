@@ -109,7 +109,8 @@ def render(
             collage.open_project(plan, progress=progress, **shared.machine(cache, device, model_dir))
         )
         locked = {find_photo(name, [slot.photo for slot in editor.project.slots]) for name in lock or ()}
-        for editor.page in range(len(editor.project.pages)):
+        for page in range(len(editor.project.pages)):
+            editor.page = page
             for photo in locked & {slot.photo.index for slot in editor.slots}:
                 editor.direct(photo, locked=True)
             if shuffle:

@@ -29,7 +29,7 @@ def _solve(brief: Brief, tiles: np.ndarray, ranks: np.ndarray, hint: np.ndarray)
         model.add_hint(chosen[photo, hint[photo]], True)
     sizes = [cp_model.LinearExpr.weighted_sum(list(row), ranks.tolist()) for row in chosen]
     reasons = {chosen[rule.photo, rule.tile].index: rule.text for rule in rules(brief, tiles)}
-    for photo in np.flatnonzero(brief.weights != 1):
+    for photo in np.flatnonzero(brief.weights != 1).tolist():
         wish, holds = brief.wishes[photo], model.new_bool_var("")
         sign = 1 if wish.weight > 1 else -1
         reasons[holds.index] = f"{wish.name} is to be {'bigger' if sign > 0 else 'smaller'}"

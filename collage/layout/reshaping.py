@@ -13,7 +13,7 @@ SHARES = (0.35, 0.42, 0.5, 0.58, 0.65)
 def with_one_more(brief: Brief, tiles: np.ndarray, locked: Sequence[bool]) -> np.ndarray:
     """Split the tile where that costs least, for the brief's last photo. A locked one is the last resort."""
     choices = []
-    for photo in np.lexsort((-areas(tiles), locked))[: min(12, locked.count(False) or len(tiles))]:
+    for photo in np.lexsort((-areas(tiles), np.array(locked)))[: min(12, locked.count(False) or len(tiles))]:
         splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SHARES])
         costs, before = brief.costs(splits), brief.costs(tiles[[photo]])[photo, 0]
         for own in range(len(splits)):

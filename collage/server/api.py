@@ -28,7 +28,7 @@ def _problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 REFUSALS = _problems(400, 413, 415, 422, 429, 503)
-FILES = {200: {"content": {media_type: {} for media_type in (*MEDIA_TYPES.values(), "application/zip")}}}
+FILES: dict[int | str, Any] = {200: {"content": {kind: {} for kind in (*MEDIA_TYPES.values(), "application/zip")}}}
 
 
 def create_api(machine: ScoreOptions) -> FastAPI:

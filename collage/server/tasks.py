@@ -32,7 +32,7 @@ def make(form: forms.CollageForm, machine: ScoreOptions) -> Task:
     count = min(len(form.photos), wanted.pick or math.inf)
     forms.check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
     kind, photos = kind_of(form.format, wanted.full_size), list(map(forms.take, form.photos))
-    background = form.background_photo and forms.take(form.background_photo)
+    background = forms.take(form.background_photo) if form.background_photo else None
 
     def run(progress: Progress) -> Answer:
         project = collage.arrange(

@@ -1,5 +1,7 @@
 """The collage page: add photos, edit, download."""
 
+from typing import Any
+
 import streamlit as st
 
 import collage
@@ -48,7 +50,7 @@ def _intake(visitor: Visitor, label: str) -> None:
     visitor.show_notices("photos")
 
 
-def _take(visitor: Visitor, given: list[Photo], look: dict[str, object]) -> None:
+def _take(visitor: Visitor, given: list[Photo], look: dict[str, Any]) -> None:
     with visitor.telling("photos"), progress_bar() as progress:
         if len(given) == 1 and given[0].name.lower().endswith(plans.BUNDLE):
             contents = plans.read_bundle(given[0].file_bytes(), MOST_BYTES)

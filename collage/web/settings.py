@@ -49,7 +49,7 @@ def show(visitor: Visitor, editor: Editor) -> None:
         st.selectbox,
         "Size",
         preset,
-        lambda name: name and editor.resize(SIZES[name]),
+        lambda name: editor.resize(SIZES.get(name, design.size)),
         options=SIZES,
         placeholder="Custom",
     )

@@ -42,7 +42,7 @@ class Visitor:
         """Keep one value under each name, until its inputs change."""
         if name not in self._remembered or self._remembered[name][0] != inputs:
             self.keep(name, inputs, compute())
-        return self._remembered[name][1]  # type: ignore[no-any-return]
+        return self._remembered[name][1]
 
     def keep(self, name: str, inputs: Any, value: Any) -> None:
         self._remembered[name] = inputs, value
