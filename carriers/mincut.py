@@ -1,7 +1,6 @@
 """Minimise a function of binary choices by a minimum cut (Kolmogorov and Zabih 2004), with SciPy's max-flow."""
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 
 def choose(extra: np.ndarray, pairs: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -11,6 +10,8 @@ def choose(extra: np.ndarray, pairs: np.ndarray, costs: np.ndarray) -> np.ndarra
     ``costs[pair, first's choice, second's choice]`` is added. All are integers. The result is exact where agreeing
     never costs more than disagreeing; other pairs are rounded towards that.
     """
+    from scipy.sparse import csgraph, csr_array  # slow to import, and most collages never get here
+
     count = len(extra)
     first, second = pairs.T
     coupling = np.maximum(costs[:, 0, 1] + costs[:, 1, 0] - costs[:, 0, 0] - costs[:, 1, 1], 0)

@@ -11,11 +11,43 @@ if importlib.util.find_spec("hypothesis"):  # the tests on GPU hardware run with
     settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def new_cache(tmp_path_factory, pytestconfig):
+    """Makes caches that are empty but for the compiled network. Fixtures that outlive a test use the first."""
+
+    def make():
+        folder = tmp_path_factory.mktemp("cache")
+        (folder / "models").symlink_to(pytestconfig.cache.mkdir("models"))
+        return folder
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLLAGE_CACHE_DIR", str(make()))
+        yield make
+
+
 @pytest.fixture(autouse=True)
-def private_cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setenv("COLLAGE_CACHE_DIR", str(folder))
+def private_cache(new_cache, monkeypatch):
+    monkeypatch.setenv("COLLAGE_CACHE_DIR", str(folder := new_cache()))
     return folder
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """Lists the photos that reach the network."""
+    import scoring
+
+    seen, real = [], scoring.analyse_many
+    monkeypatch.setattr(scoring, "analyse_many", lambda images, *a, **k: seen.extend(images) or real(images, *a, **k))
+    return seen
+
+
+@pytest.fixture(scope="session")
+def server(new_cache, tmp_path_factory):
+    """`collage serve`, as users start it."""
+    from tests.servers import serving
+
+    with serving("collage", "serve", "--port", folder=tmp_path_factory.mktemp("server")) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +56,14 @@ def photos():
     from skimage import data
 
     return [data.astronaut(), data.chelsea(), data.coffee(), np.ascontiguousarray(data.rocket()[:, 180:460])]
+
+
+@pytest.fixture(scope="session")
+def album(new_cache, photos):
+    """Those four and their mirror images, scored."""
+    import collage
+
+    return collage.score([*photos, *(np.ascontiguousarray(photo[:, ::-1]) for photo in photos)]).photos
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
 """Made-up pictures whose right answers are known."""
 
+import io
+
 import cv2
 import numpy as np
+from PIL import Image
 
 
 def noise(width, height, seed=0):
@@ -30,6 +33,20 @@ def shown_box(source_xy, box):
     x, y, width, height = box
     inside = ((source_xy >= (x - 0.5, y - 0.5)) & (source_xy < (x + width - 0.5, y + height - 0.5))).all(-1)
     return inside.sum(), inside.sum(1).max(), inside.sum(0).max()
+
+
+def encoded(image, kind="PNG", **settings):
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file := io.BytesIO(), kind, **settings)
+    return file.getvalue()
+
+
+def decoded(data):
+    return np.asarray(Image.open(io.BytesIO(data)))
+
+
+def inside(image, box):
+    x, y, width, height = box
+    return image[y : y + height, x : x + width]
 
 
 def mean_difference(a, b):

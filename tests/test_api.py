@@ -1,6 +1,3 @@
-import io
-import os
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,16 +5,7 @@ import pytest
 from PIL import Image
 
 import collage
-import scoring
 from tests.pictures import mean_difference, shown_box
-
-
-@pytest.fixture
-def analysed(monkeypatch):
-    """Counts the photos that reach the network."""
-    seen, real = [], scoring.analyse_many
-    monkeypatch.setattr(scoring, "analyse_many", lambda images, *a, **k: seen.extend(images) or real(images, *a, **k))
-    return seen
 
 
 @pytest.mark.parametrize("layout", ["auto", "grid"])
@@ -77,29 +65,6 @@ def test_a_bad_option_is_named_before_any_work(option, photos, analysed):
     assert not analysed
 
 
-def test_the_cache_goes_by_content_and_changes_no_pixel(folder, analysed):
-    fresh = collage.make(folder, (600, 400))
-    (folder / "0.jpg").rename(folder / "0 renamed.jpg")
-    assert np.array_equal(collage.make(folder, (600, 400)).image, fresh.image) and len(analysed) == 4
-    assert np.array_equal(collage.make(folder, (600, 400), cache=False).image, fresh.image) and len(analysed) == 8
-    Image.open(folder / "1.jpg").rotate(180).save(folder / "1.jpg")
-    collage.make(folder, (300, 400))
-    assert len(analysed) == 9
-
-
-def test_a_new_model_version_reuses_nothing(photos, analysed, monkeypatch):
-    collage.score(photos[0])
-    monkeypatch.setattr("collage.cache.model_version", lambda: "retrained")
-    collage.score(photos[0])
-    assert len(analysed) == 2
-
-
-def test_a_damaged_cache_costs_only_time(photos, private_cache):
-    (private_cache / "analyses").mkdir()
-    (private_cache / "analyses" / "cache.db").write_bytes(b"rubbish" * 999)
-    assert len(collage.score(photos[0]).photos[0].analysis.faces) == 1
-
-
 def test_progress_reaches_the_end_of_each_stage(photos):
     steps = []
     collage.make(photos, (300, 200), progress=lambda *step: steps.append(step))
@@ -113,31 +78,3 @@ def test_retarget_keeps_the_face(photos, size):
     assert (
         fitted.image.shape == (size[1], size[0], 3) and width >= 70 and width / height == pytest.approx(0.9, abs=0.06)
     )
-
-
-@pytest.mark.parametrize("name", ["a.JPG", "a.png", "a.webp", "a.tif"])
-def test_saved_files_are_srgb_without_source_metadata(tmp_path, photos, name):
-    exif, source = Image.Exif(), io.BytesIO()
-    exif[271] = "SecretCam"
-    Image.fromarray(photos[1]).save(source, "JPEG", exif=exif)
-    result = collage.make(source, (300, 200))
-    result.save(tmp_path / name)
-    saved = Image.open(tmp_path / name)
-    assert mean_difference(saved, result.image) < 3 and saved.info["icc_profile"]
-    assert b"SecretCam" not in (tmp_path / name).read_bytes() and os.listdir(tmp_path) == [name]
-
-
-def test_saving_never_harms_an_input_or_an_older_file(folder, tmp_path, monkeypatch):
-    result = collage.make(folder, (300, 200))
-    with pytest.raises(collage.CollageError, match="one of the input photos"):
-        result.save(folder / ".." / "photos" / "1.jpg")
-
-    def fill_the_disk(path, data):
-        path.write_text("part")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "old.jpg").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    with pytest.raises(collage.CollageError, match="No space left"):
-        result.save(tmp_path / "old.jpg")
-    assert (tmp_path / "old.jpg").read_text() == "old" and sorted(os.listdir(tmp_path)) == ["old.jpg", "photos"]

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 import carriers
 import collage
 from collage.cli import app
+from tests.pictures import mean_difference
 
 
 def run(*arguments):
@@ -34,10 +35,9 @@ def test_a_rerun_does_not_take_its_own_output_as_a_photo(folder):
 @pytest.mark.parametrize(
     ("output", "message"), [("1.jpg", "input photos"), ("out.doc", "Unknown output type"), ("no/a.jpg", "not exist")]
 )
-def test_a_bad_destination_is_refused_before_the_work(folder, output, message, monkeypatch):
-    monkeypatch.setattr(collage, "make", None)
+def test_a_bad_destination_is_refused_before_the_work(folder, output, message, analysed):
     result = run("make", folder, "-o", folder / output)
-    assert result.exit_code == 1 and message in result.stderr
+    assert result.exit_code == 1 and message in result.stderr and not analysed
 
 
 def test_an_empty_folder_is_an_error(tmp_path):
@@ -66,7 +66,7 @@ def test_score_prints_a_table_or_json(folder):
     ("module", "absent"),
     [
         ("collage.cli", {"numpy", "torch", "streamlit"}),
-        ("collage.api", {"torch", "streamlit"}),
+        ("collage.api", {"torch", "streamlit", "fastapi", "ortools.sat", "scipy.sparse"}),
         ("scoring.network", {"collage"}),
         ("carriers", {"collage", "scoring", "torch"}),
     ],
@@ -128,3 +128,31 @@ def test_score_lists_testable_photos_and_draws_their_maps(folder, tmp_path, phot
     assert [record["photo"] for record in listed] == hard and 0 < len(hard) < 5
     sheets = sorted((tmp_path / "maps").iterdir())
     assert len(sheets) == len(hard) and sheets[-1].name.endswith("two-maps.jpg") and Image.open(sheets[0]).width > 1000
+
+
+def test_make_takes_directions_and_render_draws_its_plan_at_any_size(folder, tmp_path):
+    (tmp_path / "mine.txt").write_text("a a b\nc d d")
+    options = ["--layout", tmp_path / "mine.txt", "--pin", "3.JPG=2", "--zoom", "0.jpg=2", "--pan", "0.jpg=0.4,0.2"]
+    run("make", folder, "-o", tmp_path / "a.png", "--size", "600x400", *options, "--save-plan", tmp_path / "plan.json")
+    directions = {3: {"cell": 2}, 0: {"zoom": 2, "pan": (0.4, 0.2)}}
+    expected = collage.make(folder, (600, 400), template="a a b/c d d", directions=directions)
+    assert np.array_equal(Image.open(tmp_path / "a.png"), expected.image) and expected.cells[3].box == (
+        400,
+        0,
+        200,
+        200,
+    )
+    run("render", tmp_path / "plan.json", "-o", tmp_path / "b.png", "--size", "1200x800")
+    assert mean_difference(Image.open(tmp_path / "b.png").reduce(2), expected.image) < 3
+    run("render", tmp_path / "plan.json", "--lock", "1.jpg", "--shuffle", "--save-plan", tmp_path / "next.json")
+    assert collage.open_project(tmp_path / "next.json").render().cells[1].box == expected.cells[1].box
+
+
+def test_make_writes_pages_or_alternatives_and_says_what_it_left_out(folder):
+    for _ in range(2):
+        result = run("make", folder, "-o", folder / "book.jpg", "--size", "300x200", "--pick", 3, "--per-page", 2)
+        assert "3 photos on 2 pages" in result.stdout and len(result.stderr.splitlines()) == 1 == result.stderr.count(
+            "Left"
+        )
+    run("make", folder, "-o", folder / "try.png", "--size", "300x200", "--alternatives", 2)
+    assert mean_difference(Image.open(folder / "try-1.png"), Image.open(folder / "try-2.png")) > 10

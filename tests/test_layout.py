@@ -1,44 +1,58 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from collage.layout.losses import REACH, STEP, Losses, assign
 from hypothesis import given
 from hypothesis import strategies as st
 
+from carriers.curve import LOG_CHANGES
 from collage import CollageError
-from collage.layout import lay_out
+from collage.frame import Frame
+from collage.layout import templates
+from collage.layout.brief import Brief, Wish, pixel_boxes
+from collage.layout.engine import lay_out
+from collage.layout.placement import assign
+from collage.layout.tiles import areas, cell_numbers, is_partition, near_misses, touching
+from collage.options import LAYOUTS, Design
 
-CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
-layouts = st.sampled_from(["auto", "grid"])
+TEMPLATES = templates.built_in()
 
 
-def losses_of(aspects, steepness=0.5):
-    return Losses(np.log(aspects), np.broadcast_to(steepness, len(aspects))[:, None] * np.abs(CHANGES))
+def brief_for(aspects, size=(3600, 2400), steepness=0.5, wishes=None, **settings):
+    slopes = np.broadcast_to(steepness, len(aspects))
+    every = [
+        Wish(f"p{at}", aspect, slope * np.abs(LOG_CHANGES), 1 - slope, **(wishes or {}).get(at, {}))
+        for at, (aspect, slope) in enumerate(zip(aspects, slopes, strict=True))
+    ]
+    return Brief(every, size, **settings)
 
 
 def mixed(count, seed=0):
     return np.random.default_rng(seed).choice([3 / 2, 4 / 3, 2 / 3, 3 / 4, 1, 16 / 9], count)
 
 
-def changes(boxes, aspects):
-    return np.abs(np.log([width / height for _, _, width, height in boxes] / np.asarray(aspects)))
+def changes(brief, tiles):
+    return np.abs(np.log(np.divide(*pixel_boxes(tiles, brief.size, brief.gap)[:, 2:].T)) - brief.shapes)
 
 
 @given(
     st.lists(st.floats(0.05, 90), min_size=1, max_size=45),
-    st.integers(90, 500),
-    st.integers(90, 500),
+    st.tuples(st.integers(90, 900), st.integers(90, 900)),
     st.integers(0, 7),
-    layouts,
 )
-def test_cells_tile_the_canvas_with_even_gaps(aspects, width, height, gap, layout):
-    covered = np.zeros((height, width), int)
-    boxes = lay_out(losses_of(aspects), (width, height), layout=layout, gap=gap)
-    for x, y, w, h in boxes:
-        assert min(w, h) >= 1 and min(x, y) >= gap and x + w <= width - gap and y + h <= height - gap
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_cells_tile_the_canvas_with_even_gaps(layout, aspects, size, gap):
+    frame, covered = Frame.of(Design(size=size, gap=gap)), np.zeros(size[::-1], int)
+    try:
+        [tiles] = lay_out(brief_for(aspects, frame.region, gap=gap), layout)
+    except CollageError:
+        assert layout not in ("auto", "grid") and min(size) < 3 * len(aspects) * (gap + 1)
+        return
+    for x, y, w, h in frame.boxes(tiles):
+        assert min(w, h) >= 1 and min(x, y) >= gap and x + w <= size[0] - gap and y + h <= size[1] - gap
         covered[y : y + h + gap, x : x + w + gap] += 1
-    assert len(boxes) == len(aspects) and (covered[gap:, gap:] == 1).all()
+    assert len(tiles) == len(aspects) and (covered[gap:, gap:] == 1).all() and is_partition(tiles)
 
 
 @given(st.integers(1, 6), st.integers(0, 999))
@@ -48,41 +62,145 @@ def test_the_assignment_equals_brute_force(count, seed):
     assert costs[range(count), assign(costs)].sum() == pytest.approx(least, abs=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_directed_template_equals_brute_force(seed):
+    rng, template = np.random.default_rng(seed), TEMPLATES["pinwheel"]
+    brief = brief_for(mixed(5, seed), steepness=rng.random(5), wishes={0: {"weight": 0.8}, 1: {"cell": 1}})
+    allowed = [
+        tiles
+        for tiles in map(np.array, itertools.permutations(template))
+        if cell_numbers(tiles)[1] == 1 and areas(tiles)[0] < areas(tiles).min() + 1e-9
+    ]
+    assert brief.cost(lay_out(brief, template)[0]) == pytest.approx(min(map(brief.cost, allowed)), abs=1e-4)
+
+
 @pytest.mark.parametrize("count", [9, 14, 20, 60])
-def test_a_mosaic_keeps_shapes_and_balances_sizes(count):
-    aspects = mixed(count, count)
-    boxes = lay_out(losses_of(aspects), (3600, 2400), gap=10)
-    areas = [width * height for _, _, width, height in boxes]
-    assert changes(boxes, aspects).mean() < 0.04 and max(areas) / min(areas) < 3
+def test_a_mosaic_keeps_shapes_balances_sizes_and_lines_edges_up(count):
+    [tiles] = lay_out(brief := brief_for(mixed(count, count), gap=10))
+    assert changes(brief, tiles).mean() < 0.04 and areas(tiles).max() / areas(tiles).min() < 2.7
+    assert len(near_misses(tiles, brief.tolerance)) <= count // 30
 
 
 def test_a_perfect_fit_is_found():
-    aspects = [1, 2, 2, 0.5]  # a square, two strips stacked beside it, and a tall one
-    assert changes(lay_out(losses_of(aspects), (2500, 1000)), aspects).max() < 0.01
+    brief = brief_for([1, 2, 2, 0.5], (2500, 1000))  # a square, two strips stacked beside it, and a tall one
+    assert changes(brief, lay_out(brief)[0]).max() < 0.01
 
 
 @pytest.mark.parametrize("fragile", [0, 1, 2])
-def test_the_fragile_photo_keeps_its_shape(fragile):
-    steepness = np.where(np.arange(3) == fragile, 1.0, 0.05)
-    changed = changes(lay_out(losses_of([1.5] * 3, steepness), (1500, 1000)), [1.5] * 3)
-    assert changed[fragile] < 0.02 < changed.max()
+def test_the_fragile_or_uncut_photo_keeps_its_shape(fragile):
+    steep = brief_for([1.5] * 3, steepness=np.where(np.arange(3) == fragile, 1.0, 0.05))
+    for brief in steep, brief_for([1.5] * 3, wishes={fragile: {"uncut": True}}):
+        changed = changes(brief, lay_out(brief)[0])
+        assert changed[fragile] < 0.02 < changed.max()
 
 
 def test_the_seed_decides_the_arrangement():
-    first, again, other = (lay_out(losses_of(mixed(10)), (900, 600), seed=seed) for seed in (1, 1, 2))
+    first, again, other = (lay_out(brief_for(mixed(10), seed=seed))[0].tolist() for seed in (1, 1, 2))
     assert first == again != other
 
 
+def test_alternatives_differ_and_the_best_is_first():
+    found = lay_out(brief := brief_for(mixed(10)), count=4)
+    assert len({frozenset(map(tuple, tiles.round(2))) for tiles in found}) == 4
+    assert list(map(brief.cost, found)) == sorted(map(brief.cost, found))
+
+
 def test_a_grid_keeps_the_order_and_its_last_row_fills_the_width():
-    assert lay_out(losses_of([1.0] * 5), (600, 400), layout="grid") == [
-        *[(x, 0, 200, 200) for x in (0, 200, 400)],
-        *[(x, 200, 300, 200) for x in (0, 300)],
+    assert pixel_boxes(lay_out(brief_for([1.0] * 5, (600, 400)), "grid")[0], (600, 400), 0).tolist() == [
+        *[[x, 0, 200, 200] for x in (0, 200, 400)],
+        *[[x, 200, 300, 200] for x in (0, 300)],
     ]
+
+
+@pytest.mark.parametrize("count", [2, 7, 23, 90])
+def test_rows_columns_and_a_kept_order_read_as_given(count):
+    brief, expected = brief_for(mixed(count)), list(range(1, count + 1))
+    assert cell_numbers(lay_out(brief, "rows")[0]).tolist() == expected
+    assert cell_numbers(lay_out(brief, "columns")[0][:, [1, 0, 3, 2]]).tolist() == expected
+    for layout in "auto", "grid":
+        assert cell_numbers(lay_out(replace(brief, ordered=True), layout)[0]).tolist() == expected
+
+
+@pytest.mark.parametrize("count", [3, 8, 25])
+def test_the_hero_is_by_far_the_largest(count):
+    shares = areas(lay_out(brief_for(mixed(count), wishes={2: {"weight": 2}}), "hero")[0])
+    assert shares[2] > 1.4 * np.delete(shares, 2).max()
+
+
+@pytest.mark.parametrize("layout", ["auto", "rows", "grid", TEMPLATES["gallery"]], ids=str)
+def test_pins_hold(layout):
+    count = 8 if isinstance(layout, str) else len(layout)
+    [tiles] = lay_out(brief_for(mixed(count), wishes={0: {"cell": count}, 3: {"cell": 1}}), layout)
+    assert cell_numbers(tiles)[[0, 3]].tolist() == [count, 1]
+
+
+def test_weights_scale_the_areas():
+    shares = areas(lay_out(brief_for(mixed(9), wishes={0: {"weight": 2}, 1: {"weight": 0.5}}))[0])
+    assert shares[:2] * 9.5 == pytest.approx([2, 0.5], rel=0.2)
+
+
+def test_look_alikes_are_kept_apart():
+    for seed in range(4):
+        [tiles] = lay_out(brief_for([1.5] * 9, alike=np.array([[0, 1], [4, 5]]), seed=seed))
+        assert not touching(tiles)[[0, 4], [1, 5]].any()
+
+
+def test_small_faces_get_more_room_and_a_small_photo_less():
+    shares = areas(
+        lay_out(brief_for([1.5] * 8, steepness=0.1, wishes={0: {"least_share": 0.5}, 1: {"most_pixels": 1e5}}))[0]
+    )
+    assert shares[0] > 1.2 / 8 and shares[1] < 0.8 / 8
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"wishes": {0: {"cell": 2}, 3: {"cell": 2}}}, "p0 is pinned to cell 2; p3 is pinned to cell 2"),
+        ({"wishes": {0: {"cell": 2}}, "ordered": True}, "p0 is pinned to cell 2; the order puts p0 in cell 1"),
+        ({"wishes": {0: {"cell": 9}}}, "the last cell is 5"),
+        ({"wishes": {0: {"cell": 1, "weight": 0.5}}}, "p0 is pinned to cell 1; p0 is to be smaller"),
+    ],
+)
+def test_conflicts_are_named(settings, message):
+    with pytest.raises(CollageError, match=message):
+        lay_out(brief_for(mixed(5), **settings), TEMPLATES["pinwheel"])
+
+
+def test_greedy_serves_the_least_retargetable_first_and_blind_the_first_given():
+    brief, template = brief_for([2.0, 2.0], (300, 100), steepness=[0.1, 0.9]), templates.parse("a a b")
+    widest = {
+        placement: areas(lay_out(replace(brief, placement=placement), template)[0]).argmax()
+        for placement in ("optimal", "greedy", "blind")
+    }
+    assert widest == {"optimal": 1, "greedy": 1, "blind": 0}
 
 
 @pytest.mark.parametrize("layout", ["auto", "grid"])
 def test_the_smallest_canvas_works_and_a_smaller_one_is_refused(layout):
-    assert {box[2:] for box in lay_out(losses_of(mixed(12)), (14, 11), layout=layout, gap=2)} == {(1, 1)}
-    for size, gap in ((13, 11), 2), ((100, 100), 400):
-        with pytest.raises(CollageError, match="too small for 12 photos"):
-            lay_out(losses_of(mixed(12)), size, layout=layout, gap=gap)
+    assert (pixel_boxes(lay_out(brief_for(mixed(12), (12, 9), gap=2), layout)[0], (12, 9), 2)[:, 2:] == 1).all()
+    with pytest.raises(CollageError, match="too small for 12 photos"):
+        lay_out(brief_for(mixed(12), (11, 9), gap=2), layout)
+
+
+def test_templates_tile_the_canvas_and_no_straight_cut_divides_the_pinwheel():
+    assert all(map(is_partition, TEMPLATES.values()))
+    for low, high in TEMPLATES["pinwheel"][:, ::2].T, TEMPLATES["pinwheel"][:, 1::2].T:
+        assert all(((low < cut) & (cut < high)).any() for cut in low[low > 0])
+
+
+@pytest.mark.parametrize("text", ["a a b\na a c", "\ufeffA;a;B\r\n\r\n;;\r\na;A;c\r\n", "# mine\n1,1,2 / 1,1,3"])
+def test_a_template_reads_the_same_however_it_is_saved(text, tmp_path):
+    (tmp_path / "mine.txt").write_bytes(text.encode())
+    assert (templates.parse(templates.read(tmp_path / "mine.txt")) * 6).tolist() == [
+        [0, 0, 4, 6],
+        [4, 0, 6, 3],
+        [4, 3, 6, 6],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("a b/a", "Row 2"), ("a a/a b", "'a'.*not one rectangle"), ("#", "no cells")]
+)
+def test_a_bad_template_says_why(text, message):
+    with pytest.raises(CollageError, match=message):
+        templates.parse(text)

@@ -1,93 +1,97 @@
+"""Finding photos, decoding no more of them than is needed, and the hard ones."""
+
 import io
-import struct
-import zlib
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image
 
-from collage.errors import CollageError, PhotoError
+import carriers
+import collage
 from collage.photo import Photo
 from collage.sources import MOST_PHOTOS, expand
-from tests.pictures import clouds, mean_difference
-
-PICTURE = clouds(96, 64)
-
-
-def encoded(image, kind, **settings):
-    file = io.BytesIO()
-    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **settings)
-    return file.getvalue()
-
-
-def pixels(source):
-    return Photo(source, "test").working_copy()[0]
-
-
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_every_orientation_comes_out_upright(kind, orientation):
-    expected = Image.fromarray(PICTURE)
-    expected.getexif()[274] = orientation
-    data = encoded(PICTURE, kind, exif=expected.getexif().tobytes(), **({} if kind == "TIFF" else {"quality": 95}))
-    expected = ImageOps.exif_transpose(expected)
-    for source in data, Image.open(io.BytesIO(data)):
-        found, size = Photo(source, "test").working_copy()
-        assert size == expected.size and mean_difference(found, expected) < 8
-
-
-def test_a_profile_is_converted_to_srgb():
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    red, blue = profile.index(b"rXYZ"), profile.index(b"bXYZ")
-    profile[red], profile[blue] = profile[blue], profile[red]  # a space whose red is sRGB's blue
-    assert mean_difference(pixels(encoded(PICTURE, "PNG", icc_profile=bytes(profile))), PICTURE[..., ::-1]) < 1
-    assert np.array_equal(pixels(encoded(PICTURE, "PNG", icc_profile=b"broken")), PICTURE)
-
-
-def test_other_modes_look_as_a_viewer_shows_them():
-    grey = PICTURE[..., 0]
-    assert np.array_equal(pixels(encoded(grey.astype(np.uint16) * 257, "PNG"))[..., 1], grey)
-    assert mean_difference(pixels(encoded(Image.fromarray(PICTURE).convert("CMYK"), "JPEG", quality=98)), PICTURE) < 2
-    assert (pixels(encoded(Image.new("RGBA", (4, 4), (9, 9, 9, 0)), "PNG")) == 255).all()
+from tests.pictures import clouds, encoded, mean_difference, shown_box
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "BMP"])
 def test_a_large_photo_is_decoded_only_as_finely_as_needed(kind):
     large = clouds(4800, 640)
     photo = Photo(encoded(large, kind), "test")
-    working, size = photo.working_copy()
-    assert size == (4800, 640) and working.shape == (160, 1200, 3)
-    assert mean_difference(working, Image.fromarray(large).reduce(4)) < 8
-    assert photo.pixels(size, 0.1) is working
-    assert [photo.pixels(size, scale).shape[1] for scale in (0.26, 0.5, 0.51, 3)] == [2400, 2400, 4800, 4800]
+    working = photo.working_copy()
+    assert working.size == (4800, 640) and working.rgb.shape == (160, 1200, 3)
+    assert mean_difference(working.rgb, Image.fromarray(large).reduce(4)) < 8
+    assert photo.pixels(0.24).rgb is working.rgb
+    assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == [2400, 2400, 4800, 4800]
 
 
 def test_the_callers_pil_image_is_left_as_it_was():
     image = Image.open(io.BytesIO(encoded(clouds(2400, 200), "JPEG")))
-    assert pixels(image).shape == (100, 1200, 3) and image.size == (2400, 200)
+    assert Photo(image, "test").working_copy().rgb.shape == (100, 1200, 3) and image.size == (2400, 200)
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-def test_unreadable_files_say_why(tmp_path):
-    header = b"IHDR" + struct.pack(">IIBBBBB", 20_000, 20_000, 8, 2, 0, 0, 0)
-    huge = encoded(PICTURE, "PNG")
-    huge = huge[:12] + header + struct.pack(">I", zlib.crc32(header)) + huge[33:]
-    cases = {
-        "not an image": b"hello",
-        "truncated": encoded(PICTURE, "JPEG")[:900],
-        "No such": tmp_path / "x",
-        "limit": huge,
-    }
-    for reason, source in cases.items():
-        with pytest.raises(PhotoError, match=f"test: .*{reason}"):
-            pixels(source)
-
-
-def test_folders_expand_in_natural_order_without_clutter(tmp_path):
-    names = ["a2.JPG", "A10.jpg", "sub/é 1.png"]
+def test_folders_and_patterns_expand_in_natural_order_without_clutter(tmp_path):
+    names = ["a2.JPG", "A10.jpg", "sub [1]/a2.JPG", "sub [1]/é 写真.png"]
     for name in [*names, ".DS_Store", "._a2.JPG", "Thumbs.db", ".git/x.jpg"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert expand([b"first", str(tmp_path)]) == [b"first", *(tmp_path / name for name in names)]
-    with pytest.raises(CollageError, match=str(MOST_PHOTOS)):
+    paths = [tmp_path / name for name in names]
+    assert expand([b"first", str(tmp_path)]) == [b"first", *paths] and expand(tmp_path / "*") == paths
+    assert expand(tmp_path / "sub [1]") == paths[2:] and expand(f"{tmp_path}/**/a2.*") == paths[::2]
+    with pytest.raises(collage.CollageError, match=str(MOST_PHOTOS)):
         expand([b""] * (MOST_PHOTOS + 1))
+
+
+def test_a_dot_a_strip_and_a_plain_colour_work_with_every_carrier():
+    plain = [np.full((height, width, 3), 90, np.uint8) for width, height in ((1, 1), (3620, 39), (300, 200))]
+    scored = collage.score(plain).photos
+    for carrier in "auto", *carriers.names():
+        image = collage.make(scored, (300, 200), carrier=carrier).image
+        assert image.max() <= 91 and image.min() >= (75 if carrier == "pad" else 89)
+
+
+def test_two_faces_at_the_edges_leave_one_whole_in_a_tall_cell(photos):
+    photo = np.full((400, 1000, 3), 130, np.uint8)
+    photo[90:310, :190] = photo[90:310, 810:] = photos[0][20:240, 130:320]
+    source_xy = collage.retarget(photo, (220, 400)).source_xy()
+    shown = sorted(shown_box(source_xy, (left + 50, 140, 90, 100))[1:] for left in (0, 810))
+    assert shown[0] == (0, 0) and shown[1] == pytest.approx((90, 100), abs=6)
+
+
+def test_a_banner_of_a_standing_person_shows_the_head(photos):
+    portrait = np.ascontiguousarray(photos[0][:, 40:400])
+    assert shown_box(collage.retarget(portrait, (360, 120)).source_xy(), (140, 80, 90, 90))[0] > 0.95 * 90 * 90
+
+
+def test_a_white_cat_on_a_pale_ground_is_kept(photos):
+    photo = Image.new("L", (1100, 300), 235)
+    photo.paste(Image.fromarray(photos[1][:, 80:380]).convert("L").point(lambda value: 205 + value // 4), (780, 0))
+    assert collage.retarget(photo, (330, 300)).source_xy()[..., 0].min() > 700
+
+
+def test_doubling_keeps_the_whole_photo(photos):
+    small = Image.fromarray(photos[0][:383, 120:324])
+    fitted = collage.retarget(small, (408, 766))
+    assert mean_difference(fitted.image, small.resize((408, 766), Image.Resampling.LANCZOS)) < 1
+
+
+def test_what_is_transparent_does_not_matter(photos):
+    alpha = np.zeros((512, 512), np.uint8)
+    alpha[330:, 260:] = 255
+    [scored] = collage.score(Image.fromarray(np.dstack([photos[0], alpha]))).photos
+    assert scored.analysis.importance[:24].max() == 0 and not len(scored.analysis.faces)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_the_largest_real_photos_and_canvas_stay_under_3_gb(tmp_path):
+    for name, size in ("phone.jpg", (16320, 12240)), ("panorama.jpg", (25000, 4000)):
+        Image.fromarray(clouds(200, 150)).resize(size, Image.Resampling.NEAREST).save(tmp_path / name)
+    script = """if True:
+        import collage
+        result = collage.make(".", (12500, 8000))
+        result.save("out.jpg")
+        print(len(result.cells), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+    """
+    count, kilobytes = map(int, subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).split())
+    assert count == 2 and kilobytes < 2_900_000

@@ -9,8 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 import scoring
 from scoring.backbone import IMAGENET_MEAN, IMAGENET_STD, TAPS, WIDTH, Backbone
+from scoring.model import Stages
+from scoring.network import BATCH, Network
 from scoring.network_input import network_input
-from scoring.weights import BACKBONE, find_backbone
+from scoring.weights import BACKBONE, find_backbone, find_heads
 
 ASTRONAUT_FACE = (224, 120)  # the middle of it, in scikit-image's photo, which no head was trained on
 
@@ -86,10 +88,15 @@ def test_small_faces_in_a_group_are_found(photos):
     assert len(scoring.analyse(on_grey(head, (1000, 720), *places)).faces) == pytest.approx(32, abs=3)
 
 
-def test_a_batch_gives_what_single_photos_give(photos):
-    batch = [photos[1], photos[0], photos[2], photos[1][:, ::-1]]
-    for photo, together in zip(batch, scoring.analyse_many(batch), strict=True):
-        assert np.allclose(together.importance, scoring.analyse(photo).importance, atol=1e-4)
+def test_the_cpus_export_agrees_with_the_torch_modules(photos, monkeypatch):
+    exported = scoring.analyse_many(photos)
+    network = Network(Stages.load(find_backbone(), find_heads(), "cpu", torch.float32))
+    monkeypatch.setattr("scoring.analysis.load_network", lambda *_: network)
+    monkeypatch.setitem(BATCH, "cpu", BATCH["cuda"])
+    for found, expected in zip(exported, scoring.analyse_many(photos), strict=True):
+        assert np.corrcoef(found.importance.ravel(), expected.importance.ravel())[0, 1] > 0.98
+        assert found.retargetability == pytest.approx(expected.retargetability, abs=0.04)
+        assert found.faces == pytest.approx(expected.faces, abs=8)
 
 
 def test_the_model_may_come_from_a_folder(tmp_path, photos):
@@ -98,7 +105,8 @@ def test_the_model_may_come_from_a_folder(tmp_path, photos):
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(scoring.ModelError, match="not a whole checkpoint"):
         scoring.analyse(photos[0], model_dir=tmp_path)
-    (tmp_path / "model.safetensors").write_bytes(find_backbone().read_bytes())
+    (tmp_path / "model.safetensors").unlink()
+    (tmp_path / "model.safetensors").symlink_to(find_backbone())
     assert np.array_equal(scoring.analyse(photos[0], model_dir=tmp_path).faces, scoring.analyse(photos[0]).faces)
 
 

@@ -20,7 +20,7 @@ def show(visitor: Visitor) -> None:
     if (photo := choose_photo(visitor, "lab")) is None:
         return
     left, right = st.columns(2)
-    aspect = SHAPES[left.select_slider("Aspect ratio", list(SHAPES), "2:3")]
+    aspect = SHAPES[left.select_slider("Aspect ratio", list(SHAPES), "2:3" if photo.analysis.aspect > 0.9 else "4:3")]
     importance = right.selectbox("Importance from", IMPORTANCES, format_func=str.capitalize)
     width, height = fit_within(photo.analysis.size, TILE_SIDE)
     size = max(1, min(width, round(height * aspect))), max(1, min(height, round(width / aspect)))

@@ -98,5 +98,4 @@ def _placements(editor: Editor) -> None:
     with st.container(horizontal=True, key="figures"):
         st.metric("Mean damage", f"{np.mean([cell.damage.total for cell in result.cells]):.1%}")
         st.metric("Faces cut", sum(cell.faces_cut for cell in result.cells))
-    with st.container(key="large"):
-        picture(result.image)
+    picture(result.image)

@@ -12,6 +12,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+from PIL import Image
 
 import carriers
 import collage
@@ -88,9 +89,12 @@ def test_array_code_keeps_host_and_device_arrays_apart(job, launched):
 
 
 def test_a_collage_is_assembled_on_the_device(photos, launched):
-    expected = collage.make(photos, (300, 200), gap=3, device="cpu")
+    given = [*photos, Image.fromarray(np.dstack([photos[1], photos[1][..., 0]]))]
+    look = {"size": (300, 200), "gap": 3, "corners": 6, "background": "#0008", "background_photo": photos[2]}
+    look["directions"] = {0: {"caption": "Hello", "zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}
+    expected = collage.make(given, **look, device="cpu")
     assert not launched
-    assert np.array_equal(collage.make(photos, (300, 200), gap=3, device="cuda").image, expected.image) and launched
+    assert np.array_equal(collage.make(given, **look, device="cuda").image, expected.image) and launched
 
 
 @pytest.mark.skipif(device.cuda_obstacle() is None, reason="there is a GPU")
