@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
+from collage.formats import exif_of
+
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The chromaticities of red, green and blue, for spaces that files name without a profile. All have white at D65.
 PRIMARIES = {
@@ -25,7 +27,7 @@ def declared_space(image: Image.Image) -> bytes | str | None:
     """Return the image's ICC profile, or else the name of the space that it says it is in."""
     if profile := image.info.get("icc_profile"):
         return bytes(profile)
-    if image.format in ("JPEG", "MPO") and ExifTags.IFD.Exif in (exif := image.getexif()):
+    if image.format in ("JPEG", "MPO") and ExifTags.IFD.Exif in (exif := exif_of(image)):
         has_index = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
         if has_index and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
             return "Adobe RGB"  # this is how cameras mark it

@@ -8,6 +8,7 @@ from PIL import ExifTags, Image
 
 from carriers.warps import Size
 from collage.colour import declared_space, to_srgb
+from collage.formats import exif_of
 
 _Turn = Image.Transpose
 _TO_UPRIGHT = {
@@ -45,7 +46,7 @@ def decode(image: Image.Image, reduction: int, *, owned: bool) -> Pixels:
     size, space = image.size, declared_space(image)
     drafted = image.draft(None, (max(1, size[0] // reduction), max(1, size[1] // reduction))) if owned else None
     remaining = reduction // (round(size[0] / drafted[1][2]) if drafted else 1)
-    turn = _TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    turn = _TO_UPRIGHT.get(exif_of(image).get(ExifTags.Base.Orientation, 1))
     image = _eight_bits(image)
     if remaining > 1:
         image = image.reduce(remaining)

@@ -1,6 +1,7 @@
 """Tell what a file is by its content, and open it as far as its header."""
 
 import io
+import struct
 
 import filetype
 import pillow_heif
@@ -41,6 +42,14 @@ def open_encoded(data: bytes) -> Image.Image:
     if image.width * image.height > MOST_PIXELS:
         raise ValueError(f"{image.width}x{image.height} is {TOO_LARGE}")
     return image
+
+
+def exif_of(image: Image.Image) -> Image.Exif:
+    """Broken metadata counts as none, as it does in viewers."""
+    try:
+        return image.getexif()
+    except (SyntaxError, struct.error):
+        return Image.Exif()
 
 
 def with_end_marker(data: bytes) -> bytes | None:

@@ -27,13 +27,14 @@ from collage.sizes import parse_length, parse_size
 DPI = 300
 LAYOUTS = ("auto", "rows", "columns", "grid", "hero")
 MOST_ZOOM, MOST_WEIGHT = 8, 8
+SIZES = "Pixels (1920x1080), paper (A4, 8x10in, 30x20cm) or a preset (story)."
 
 
 def layout_names() -> list[str]:
     return [*LAYOUTS, *templates.built_in()]
 
 
-def _size(value: Any, info: ValidationInfo) -> Size:
+def checked_size(value: Any, info: ValidationInfo) -> Size:
     return check_size(parse_size(value, info.data.get("dpi", DPI)))
 
 
@@ -70,7 +71,7 @@ def _colour(text: str) -> str:
 
 
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-PixelSize = Annotated[tuple[int, int], BeforeValidator(_size, json_schema_input_type=str)]
+PixelSize = Annotated[tuple[int, int], BeforeValidator(checked_size, json_schema_input_type=str)]
 Length = Annotated[int, Field(ge=0, le=30_000), BeforeValidator(_length, json_schema_input_type=str)]
 Carrier = Annotated[str, ANY_CASE, AfterValidator(check_name)]
 Line = Annotated[str, Field(max_length=300), AfterValidator(lambda text: " ".join(text.split()))]
@@ -102,7 +103,7 @@ class ScoreOptions(Checked):
 
 class RetargetOptions(Checked):
     dpi: int = Field(DPI, ge=10, le=4800, description="Pixels to the inch, for sizes on paper and in the file.")
-    size: PixelSize = Field(description="Pixels (1920x1080), paper (A4, 8x10in, 30x20cm) or a preset (story).")
+    size: PixelSize = Field(description=SIZES)
     carrier: Carrier = Field("auto", description="How a photo is fitted to its cell.")
 
 
@@ -137,7 +138,7 @@ class Direction(Checked):
 class Design(RetargetOptions):
     """The look of a collage. A plan stores this."""
 
-    size: PixelSize = Field((3600, 2400), description=RetargetOptions.model_fields["size"].description)
+    size: PixelSize = Field((3600, 2400), description=SIZES)
     layout: Annotated[str, ANY_CASE, AfterValidator(_layout)] = Field(
         "auto", description="auto, rows, columns, grid, hero, or a built-in template's name."
     )

@@ -46,7 +46,9 @@ def encode_pdf(pages: Iterable[np.ndarray], dpi: int, bleed: int) -> bytes:
 
     pictures = [_encode_picture(page, ENCODINGS["pdf"], dpi, True) for page in pages]
     trim = (bleed * POINTS_PER_INCH / dpi,) * 2 if bleed else None
-    return bytes(img2pdf.convert(pictures, nodate=True, trimborder=trim, creator=SIGNATURE))
+    return bytes(
+        img2pdf.convert(pictures, engine=img2pdf.Engine.internal, nodate=True, trimborder=trim, creator=SIGNATURE)
+    )
 
 
 def save(image: np.ndarray, path: str | os.PathLike[str], inputs: Iterable[object] = (), **settings: Any) -> None:

@@ -16,7 +16,7 @@ from carriers.fitted import check_image
 from carriers.warps import Size
 from collage.decode import Pixels, decode, reduction_for
 from collage.errors import PhotoError
-from collage.formats import HEAD, open_encoded, refuse_other_media, with_end_marker
+from collage.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
 from collage.shelf import Shelf
 from collage.sources import EarlierCollage, Source
 from scoring.network_input import reduced
@@ -88,7 +88,7 @@ class Photo:
     def taken(self) -> datetime | None:
         """Return the time of capture by the camera's clock, if the file has it."""
         with self._reading():
-            details = self._open().getexif().get_ifd(ExifTags.IFD.Exif)
+            details = exif_of(self._open()).get_ifd(ExifTags.IFD.Exif)
         try:
             return datetime.strptime(str(details.get(ExifTags.Base.DateTimeOriginal))[:19], "%Y:%m:%d %H:%M:%S")
         except ValueError:

@@ -101,15 +101,17 @@ def display_p3_profile():
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
 def test_a_display_p3_profile_is_converted(kind):
     data = encoded(ORANGE, kind, icc_profile=display_p3_profile(), **({} if kind == "TIFF" else {"quality": 100}))
-    assert pixels(data)[16, 16] == pytest.approx(P3_ORANGE, abs=4)
+    assert pixels(data)[16, 16].tolist() == pytest.approx(P3_ORANGE, abs=4)
 
 
 def test_spaces_that_are_named_without_a_profile_are_converted():
     heic = encoded(ORANGE, "HEIF", quality=100, save_nclx_profile=True, color_primaries=12, transfer_characteristics=13)
-    assert pixels(heic)[16, 16] == pytest.approx(P3_ORANGE, abs=4)
+    assert pixels(heic)[16, 16].tolist() == pytest.approx(P3_ORANGE, abs=4)
     exif = Image.Exif()
     exif[0x8769] = {0xA001: 0xFFFF, 0xA005: {1: "R03"}}
-    assert pixels(encoded(ORANGE, "JPEG", quality=100, exif=exif))[16, 16] == pytest.approx(ADOBE_ORANGE, abs=3)
+    assert pixels(encoded(ORANGE, "JPEG", quality=100, exif=exif))[16, 16].tolist() == pytest.approx(
+        ADOBE_ORANGE, abs=3
+    )
 
 
 def test_grey_is_scaled_and_transparency_is_kept():

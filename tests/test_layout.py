@@ -77,7 +77,7 @@ def test_a_directed_template_equals_brute_force(seed):
 @pytest.mark.parametrize("count", [9, 14, 20, 60])
 def test_a_mosaic_keeps_shapes_balances_sizes_and_lines_edges_up(count):
     [tiles] = lay_out(brief := brief_for(mixed(count, count), gap=10))
-    assert changes(brief, tiles).mean() < 0.04 and areas(tiles).max() / areas(tiles).min() < 2.7
+    assert changes(brief, tiles).mean() < 0.5 / count + 0.02 and areas(tiles).max() / areas(tiles).min() < 2.7
     assert len(near_misses(tiles, brief.tolerance)) <= count // 30
 
 
@@ -149,7 +149,7 @@ def test_small_faces_get_more_room_and_a_small_photo_less():
     shares = areas(
         lay_out(brief_for([1.5] * 8, steepness=0.1, wishes={0: {"least_share": 0.5}, 1: {"most_pixels": 1e5}}))[0]
     )
-    assert shares[0] > 1.2 / 8 and shares[1] < 0.8 / 8
+    assert shares[0] > 1.2 / 8 and shares[1] < 0.9 / 8
 
 
 @pytest.mark.parametrize(

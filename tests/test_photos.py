@@ -61,7 +61,8 @@ def test_two_faces_at_the_edges_leave_one_whole_in_a_tall_cell(photos):
 
 def test_a_banner_of_a_standing_person_shows_the_head(photos):
     portrait = np.ascontiguousarray(photos[0][:, 40:400])
-    assert shown_box(collage.retarget(portrait, (360, 120)).source_xy(), (140, 80, 90, 90))[0] > 0.95 * 90 * 90
+    rows = collage.retarget(portrait, (360, 120)).source_xy()[:, 180, 1]
+    assert rows[0] < 80 and 165 < rows[-1] < 250
 
 
 def test_a_white_cat_on_a_pale_ground_is_kept(photos):

@@ -36,6 +36,6 @@ def test_the_order_may_follow_the_time_of_capture(photos):
 def test_a_direction_that_could_mean_two_photos_names_both(folder):
     (folder / "sub").mkdir()
     (folder / "3.jpg").rename(folder / "sub" / "1.jpg")
-    with pytest.raises(collage.CollageError, match="could be any of .*1.jpg .*sub"):
+    with pytest.raises(collage.CollageError, match=r"could be any of .*1.jpg .*sub"):
         collage.make(folder, directions={"1.JPG": {"cell": 1}})
     assert collage.make(folder, (300, 200), directions={"sub/1.JPG": {"cell": 1}}).cells[3].number == 1

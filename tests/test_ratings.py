@@ -49,7 +49,7 @@ def test_a_file_reads_the_same_however_it_was_saved(folder, text):
         ("b,0.jpg,crop", "a,0.jpg,crop", "line 4: .* another grade"),
         ("grade,", "mark,", "columns once: grade"),
         ("a,0.jpg,aad", ",0.jpg,aad", "line 3: the rater is missing"),
-        (CLEAN, "", "not UTF-8 CSV"),
+        (CLEAN, "", "is empty"),
     ],
 )
 def test_a_bad_file_names_the_line(folder, old, new, message):

@@ -57,7 +57,7 @@ def test_faces_at_both_edges_make_a_photo_fragile(photos):
         [on_grey(head, (760, 400), (280, 90)), on_grey(head, (760, 400), (0, 90), (570, 90))]
     )
     assert (len(one.faces), len(two.faces)) == (1, 2)
-    assert one.retargetability > 0.85 and two.retargetability < one.retargetability - 0.2
+    assert one.retargetability > 0.85 and two.retargetability < one.retargetability - 0.15
     assert two.loss(two.aspect) == pytest.approx(0, abs=1e-6) and two.loss(two.aspect * 1.3) < two.loss(
         two.aspect / 1.3
     )

@@ -7,13 +7,13 @@ from collections.abc import AsyncGenerator
 from typing import Annotated, Any, BinaryIO, Literal, cast
 
 from fastapi import HTTPException, Request, UploadFile
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from carriers.warps import Size
 from collage.errors import CollageError
-from collage.options import ANY_CASE, Checked, CollageOptions, Direction, RetargetOptions
+from collage.options import ANY_CASE, SIZES, Checked, CollageOptions, Direction, RetargetOptions, checked_size
 from collage.photo import Photo
 
 MOST_BYTES = 1_000_000_000
@@ -22,6 +22,7 @@ MOST_PIXELS = 100_000_000  # on one page
 MOST_BOOK_PIXELS = 1_000_000_000
 
 FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "tif", "tiff", "pdf"], ANY_CASE]
+SizeText = Annotated[Any, BeforeValidator(checked_size, json_schema_input_type=str)]  # FastAPI takes a pair for a list
 
 
 def _from_json(value: Any) -> Any:
@@ -31,12 +32,17 @@ def _from_json(value: Any) -> Any:
         raise ValueError("It is nested too deeply.") from None
 
 
-class ScoreForm(Checked):
+class Form(Checked):
+    model_config = ConfigDict(defer_build=False)
+
+
+class ScoreForm(Form):
     photos: list[UploadFile] = Field(min_length=1)
     skip_unreadable: bool = Field(False, description="Go on without the photos that cannot be read, and name them.")
 
 
-class CollageForm(ScoreForm, CollageOptions):
+class CollageForm(CollageOptions, ScoreForm):
+    size: SizeText = Field("3600x2400", description=SIZES, validate_default=True)
     directions: Annotated[dict[int | str, Direction], BeforeValidator(_from_json, json_schema_input_type=str)] = Field(
         {}, description='JSON, by file name: {"a.jpg": {"weight": 2, "caption": "Home"}}.'
     )
@@ -49,14 +55,15 @@ class CollageForm(ScoreForm, CollageOptions):
         return {name: getattr(self, name) for name in CollageOptions.model_fields}
 
 
-class RetargetForm(RetargetOptions):
+class RetargetForm(RetargetOptions, Form):
+    size: SizeText = Field(description=SIZES)
     photo: UploadFile
     protect: UploadFile | None = Field(None, description="A mask of what must stay.")
     remove: UploadFile | None = Field(None, description="A mask of what must go.")
     format: FileType = "jpg"
 
 
-class AssessForm(Checked):
+class AssessForm(Form):
     source: UploadFile
     results: list[UploadFile] = Field(min_length=1)
 
@@ -85,11 +92,13 @@ class LimitedRequest(Request):
         if int(self.headers.get("content-length", 0)) > MOST_BYTES:
             raise _too_large()
         try:
-            return await _Parser(self.headers, self._limited(), max_files=MOST_FILES, max_fields=100).parse()
+            form = await _Parser(self.headers, self._limited(), max_files=MOST_FILES, max_fields=100).parse()
         except MultiPartException as error:
             raise HTTPException(413 if error.message.startswith("Too many") else 400, error.message) from error
         except CollageError as error:
             raise HTTPException(422, str(error)) from error
+        # A browser sends a nameless, empty file for a file field that was left alone.
+        return FormData([(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size])
 
     async def _limited(self) -> AsyncGenerator[bytes]:
         received = 0

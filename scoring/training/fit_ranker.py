@@ -102,7 +102,7 @@ def _fit_selectors(ranker: Ranker, table: Table) -> None:
     representation = ranker(table.features, table.cues).representation
     for index, (best, known) in enumerate(zip(table.nearly_best.T, table.at_half.isfinite().T, strict=True)):
         if len(best[known].unique()) > 1:
-            model = LinearSVC(C=0.1).fit(representation[known].numpy(), best[known].numpy())
+            model = LinearSVC(C=0.1, random_state=0).fit(representation[known].numpy(), best[known].numpy())
             ranker.selectors.weight[index] = torch.tensor(model.coef_[0])
             ranker.selectors.bias[index] = model.intercept_.item()
         else:
