@@ -1,4 +1,4 @@
-"""Every carrier beside liblqr, halving the width: ``python -m benchmarks.carrier_speed PHOTO``."""
+"""Every carrier beside liblqr, halving the width: ``python -m benchmarks.carrier_speed KIT``."""
 
 import functools
 import statistics
@@ -12,8 +12,9 @@ from PIL import Image, ImageOps
 
 import carriers
 import scoring
-from benchmarks.common import print_machine, print_table, spread, time_in_turns
+from benchmarks.common import Kit, print_machine, print_table, spread, time_in_turns
 
+PHOTO = "craft-beer.jpg"
 SIZES = ((1024, 768), (1920, 1080), (4000, 3000))
 METHODS = {f"`{name}`": {"carrier": name} for name in ["auto", *carriers.names()]}
 METHODS["`seam`, exact"] = {"carrier": "seam", "exact": True}
@@ -29,7 +30,7 @@ def time_all(photo: Image.Image, size: tuple[int, int], repeats: int) -> dict[st
         (size[0] // 2, size[1]),
         analysis.importance,
         faces=analysis.faces,
-        bodies=analysis.bodies,
+        bodies=analysis.components["bodies"],
         device="cpu",
     )
     with tempfile.TemporaryDirectory() as folder:
@@ -43,9 +44,9 @@ def time_all(photo: Image.Image, size: tuple[int, int], repeats: int) -> dict[st
     return times | {"liblqr": [taken - reading for taken in times["liblqr"]]}
 
 
-def main(photo: Path, repeats: int = 5, largest: bool = True) -> None:
+def main(kit: Kit, repeats: int = 3, largest: bool = True) -> None:
     print_machine()
-    source, sizes = Image.open(photo).convert("RGB"), SIZES if largest else SIZES[:-1]
+    source, sizes = Image.open(kit / "data" / "large" / PHOTO).convert("RGB"), SIZES if largest else SIZES[:-1]
     runs = [time_all(source, size, 1 if size == SIZES[-1] else repeats) for size in sizes]
     rows = []
     for name in runs[0]:

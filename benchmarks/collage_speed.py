@@ -1,57 +1,55 @@
-"""A whole collage beside the libvips script: ``python -m benchmarks.collage_speed FOLDER_OF_PHOTOS``."""
+"""A whole collage beside the libvips script: ``python -m benchmarks.collage_speed KIT``."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
-from benchmarks.common import print_machine, print_table, spread, time_in_turns
+import collage
+from benchmarks.common import Kit, peak_megabytes, print_machine, print_table, scratch, spread, time_in_turns
+from benchmarks.inputs import album, published
+from benchmarks.peers import vips_collage
 
 SIZE = (3600, 2400)
 
 
-def peak_megabytes(command: list[str]) -> int:
-    """Run a command, and return its peak resident memory as Linux counts it."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return round(usage.ru_maxrss * 1024 / 1e6)
+def run(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
-def main(folder: Path, repeats: int = 7) -> None:
+def column(photos: list[Path], output: Path, repeats: int) -> Iterator[tuple[str, str]]:
+    ours, vips = ["collage", "make", *photos, "-o", output], ["benchmarks.peers", output, *photos]
+    running = {
+        "running process, libvips": lambda: vips_collage(photos, SIZE, output),
+        "running process, photos analysed before": lambda: collage.make(photos, SIZE).save(output),
+        "running process, new photos": lambda: collage.make(photos, SIZE, cache=False).save(output),
+    }
+    fresh = {
+        "fresh process, libvips": lambda: run(*vips),
+        "fresh process, photos analysed before": lambda: run(*ours),
+        "fresh process, `--no-cache`": lambda: run(*ours, "--no-cache"),
+    }
+    for jobs in running, fresh:
+        (peer, reference), *others = time_in_turns(jobs, repeats).items()
+        yield peer, spread(reference)
+        for name, times in others:
+            yield name, f"{spread(times)}, **{statistics.median(times) / statistics.median(reference):.2f}**"
+    yield "peak MB, ours and libvips", f"{peak_megabytes(*ours, '--no-cache')}, {peak_megabytes(*vips)}"
+
+
+def main(kit: Kit, repeats: int = 5) -> None:
     print_machine()
-    photos = sorted(folder.iterdir())
-    with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "out.jpg")
-        os.environ["COLLAGE_CACHE_DIR"] = scratch
-        vips = [sys.executable, "-m", "benchmarks.peers", str(output), *map(str, photos)]
-        ours = [sys.executable, "-m", "collage", "make", str(folder), "-o", str(output)]
-        # A child's peak starts from its parent's size, so memory is measured before this process grows.
-        print(f"Peak memory: ours {peak_megabytes([*ours, '--no-cache'])} MB, libvips {peak_megabytes(vips)} MB\n")
-
-        import collage
-        from benchmarks.peers import vips_collage
-
-        running = {
-            "libvips": lambda: vips_collage(photos, SIZE, output),
-            "ours, nothing cached": lambda: collage.make(photos, SIZE, cache=False).save(output),
-            "ours, analyses cached": lambda: collage.make(photos, SIZE).save(output),
-        }
-        fresh = {
-            "libvips": lambda: peak_megabytes(vips),
-            "ours, nothing cached": lambda: peak_megabytes([*ours, "--no-cache"]),
-            "ours, analyses cached": lambda: peak_megabytes(ours),
-        }
-        for title, jobs in (("running process", running), ("fresh process", fresh)):
-            times = time_in_turns(jobs, repeats)
-            peer = statistics.median(times["libvips"])
-            rows = [[name, spread(taken), f"{statistics.median(taken) / peer:.2f}"] for name, taken in times.items()]
-            print_table([f"{len(photos)} photos, {title}", "ms, median (range)", "over libvips"], rows)
+    albums = {f"{count} as published": published(kit, count) for count in (12, 50)}
+    albums |= {f"{count} of 12 MP": album(kit, count) for count in (12, 50)}
+    with scratch() as folder:
+        columns = [dict(column(photos, folder / "out.jpg", repeats)) for photos in albums.values()]
+    print_table(
+        ["ms, and **over libvips**", *albums], ([name, *(each[name] for each in columns)] for name in columns[0])
+    )
+    print("`collage --help`, ms:", spread(time_in_turns({"": lambda: run("collage", "--help")}, repeats)[""]))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,18 @@
 """The benchmark kit, timing, and table output."""
 
 import importlib.util
+import os
 import platform
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from unittest import mock
 
 from carriers.launch import CORES
 
@@ -25,13 +30,35 @@ def load_yardstick(kit: Path) -> ModuleType:
 def time_in_turns(jobs: dict[str, Callable[[], object]], repeats: int) -> dict[str, list[float]]:
     """Warm each job up, then time them in turns, so that a noisy spell hits all alike. Seconds."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
-    for turn in range(repeats + 1):
+    for _ in range(repeats + 1):
         for name, job in jobs.items():
-            start = time.perf_counter()
-            job()
-            if turn:
-                times[name].append(time.perf_counter() - start)
-    return times
+            times[name].append(timed(job))
+    return {name: taken[1:] for name, taken in times.items()}
+
+
+def timed(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def peak_megabytes(*arguments: object) -> int:
+    """Run a Python module, and return its peak resident memory as Linux counts it."""
+    script = "import atexit, runpy, sys; atexit.register(lambda: print(open('/proc/self/status').read()))\n"
+    script += "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+    output = subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True)
+    return round(int(output.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """Yield an empty folder, which is the cache too. Only the compiled network is shared with the user's."""
+    from scoring.weights import CACHE_VARIABLE, cache_folder  # the GPU benchmark runs without this package's needs
+
+    (models := cache_folder() / "models").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, {CACHE_VARIABLE: folder}):
+        Path(folder, "models").symlink_to(models)
+        yield Path(folder)
 
 
 def spread(times: list[float]) -> str:

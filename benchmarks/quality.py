@@ -14,6 +14,7 @@ from PIL import Image
 import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table
 from benchmarks.peers import grid_shape, vips_source_xy
+from benchmarks.photocollage_peer import photocollage_source_xy
 from carriers.warps import Size
 from scoring.training.datasets import Sample, load
 
@@ -58,7 +59,9 @@ def album_rows(kit: Path, split: str, count: int) -> Iterator[list[str]]:
     def vips(paths: list[Path], size: Size) -> list[np.ndarray]:
         return [vips_source_xy(path, grid_shape(len(paths), size)[1:]) for path in paths]
 
-    for name, make in {"ours": ours("auto"), "ours, `--layout grid`": ours("grid"), "libvips grid": vips}.items():
+    methods = {"ours": ours("auto")} | {f"ours, `--layout {name}`": ours(name) for name in ("rows", "grid")}
+    methods |= {"libvips grid": vips, "PhotoCollage, least cropping of 200 shuffles": photocollage_source_xy}
+    for name, make in methods.items():
         tally, ratios, blanks = Tally(load_yardstick(kit)), [], []
         for samples, size in albums(kit, split, count):
             cells = make([sample.path for sample in samples], size)

@@ -60,7 +60,7 @@ def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
     faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
     return Damage(  # each float() waits for the device
         lost=float((guide.worth * (1 - prints.shown)).sum()),
-        squeezed=float((guide.rigidity * prints.spoilt).sum()),
+        squeezed=float((guide.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
         crushed=float((guide.worth * prints.shown * severity).sum()),
         faces=float(faces),
         lines=0.0 if keeps_lines else float(_bent_lines(guide, prints, size)),

@@ -1,8 +1,10 @@
 """Choose between NumPy and CuPy, and move arrays between them."""
 
+import ctypes
 import functools
 import importlib
 import importlib.util
+import os
 from types import ModuleType
 from typing import Any, Literal, TypeAlias
 
@@ -39,11 +41,22 @@ def device_namespace(device: Device) -> ModuleType:
     return np
 
 
+def has_cuda_driver() -> bool:
+    """Without one there is no need to ask CuPy or torch, which are slow to import."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
 @functools.cache
 def cuda_obstacle() -> str | None:
     """Say why carriers cannot run on a GPU here, or return None if they can."""
     if not (importlib.util.find_spec("cupy") and importlib.util.find_spec("numba_cuda")):
         return "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
+    if not has_cuda_driver():
+        return "no CUDA driver was found"
     try:
         found = importlib.import_module("cupy").cuda.runtime.getDeviceCount()
     except (ImportError, RuntimeError) as error:

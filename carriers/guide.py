@@ -32,6 +32,7 @@ class Guide:
     Parameters
     ----------
     image : (height, width, 3) uint8, at any resolution. Its device is where all planning runs.
+        It may be a function that returns that, which a plain crop never calls. Then give `size` and `xp` too.
     importance, bodies, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
         Without `importance`, local contrast stands in.
     faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
@@ -41,7 +42,7 @@ class Guide:
 
     def __init__(
         self,
-        image: Array,
+        image: Array | Callable[[], Array],
         importance: Array | None = None,
         *,
         faces: np.ndarray | None = None,
@@ -50,11 +51,12 @@ class Guide:
         remove: Array | None = None,
         size: Size | None = None,
         suggested: Sequence[str] = (),
+        xp: ModuleType | None = None,
     ) -> None:
-        self.image = image
-        self.size: Size = size or (image.shape[1], image.shape[0])
+        self._fetch = image if callable(image) else lambda: image
+        self.size: Size = size or (self.image.shape[1], self.image.shape[0])
         self.suggested = suggested
-        self.xp: ModuleType = namespace(image)
+        self.xp: ModuleType = xp or namespace(self.image)
         self.protect, self.remove = self._mask(protect), self._mask(remove)
         self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
         self.importance = blur(self.detail, 3) if importance is None else self._on_grid(importance)
@@ -66,6 +68,10 @@ class Guide:
             self.faces = self.faces[self.box_means(self._on_grid(self.remove), self.faces) < 0.5]
         room = self.xp.tile(self.faces[:, 2:] - self.faces[:, :2], (1, 2)) * self.xp.asarray(HEADROOM)
         self.heads = self.xp.clip(self.faces + room, 0, 1)
+
+    @cached_property
+    def image(self) -> Array:
+        return self._fetch()
 
     @property
     def aspect(self) -> float:
@@ -151,6 +157,7 @@ class Guide:
     def transposed(self) -> "Guide":
         """The guide to the same photo with x and y exchanged."""
         flipped = copy.copy(self)
+        flipped.image = self.image.swapaxes(0, 1)
         for name, value in vars(self).items():
             if name in ("faces", "heads", "lines"):
                 setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])

@@ -32,9 +32,7 @@ class Scored:
 
     def pixels_for(self, size: Size, device: Device) -> Array:
         """Return the photo on the device, in enough detail to cover `size`."""
-        scale = max(np.divide(size, self.analysis.size))
-        working = self.photo.working_copy()
-        return device_namespace(device).asarray((working if working.scale >= scale else self.photo.pixels(scale)).rgb)
+        return device_namespace(device).asarray(self.photo.decoded(max(np.divide(size, self.analysis.size))).rgb)
 
 
 @dataclass(frozen=True)

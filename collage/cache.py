@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import io
 import logging
 import shutil
 import sqlite3
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 import diskcache
 import numpy as np
+import safetensors.numpy
 
 from scoring import Analysis, model_version
 from scoring.weights import cache_folder
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 def load(digest: str) -> Analysis | None:
     def parse(data: bytes) -> Analysis:
-        fields: dict[str, Any] = dict(np.load(io.BytesIO(data)))
+        fields: dict[str, Any] = safetensors.numpy.load(data)
         fields |= {name: value.item() for name, value in fields.items() if value.ndim == 0}
         return Analysis(tuple(fields.pop("size").tolist()), **fields)
 
@@ -32,8 +32,8 @@ def load(digest: str) -> Analysis | None:
 
 
 def save(digest: str, analysis: Analysis) -> None:
-    np.savez(data := io.BytesIO(), **vars(analysis))
-    write("analyses", _key(digest), data.getvalue())
+    fields = {name: np.array(value, order="C") for name, value in vars(analysis).items()}
+    write("analyses", _key(digest), safetensors.numpy.save(fields))
 
 
 def read(section: str, key: str, parse: Callable[[bytes], Value]) -> Value | None:

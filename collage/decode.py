@@ -10,6 +10,7 @@ from carriers.warps import Size
 from collage.colour import declared_space, to_srgb
 from collage.formats import exif_of
 
+BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 _Turn = Image.Transpose
 _TO_UPRIGHT = {
     2: _Turn.FLIP_LEFT_RIGHT,
@@ -54,16 +55,23 @@ def decode(image: Image.Image, reduction: int, *, owned: bool) -> Pixels:
         image = image.transpose(turn)
     if turn in (_Turn.TRANSPOSE, _Turn.TRANSVERSE, _Turn.ROTATE_90, _Turn.ROTATE_270):
         size = size[::-1]
-    if image.mode not in ("LA", "RGBA"):
-        return Pixels(np.asarray(to_srgb(image, space)), None, size)
-    alpha, on_white = image.getchannel("A"), Image.new("RGB", image.size, "white")
-    on_white.paste(to_srgb(image.convert(image.mode[:-1]), space), mask=alpha)
-    return Pixels(np.asarray(on_white), None if alpha.getextrema()[0] == 255 else np.asarray(alpha), size)
+    rgb, alpha = np.empty((*image.size[::-1], 3), np.uint8), image.getchannel("A") if "A" in image.mode else None
+    for top in range(0, image.height, rows := max(1, BAND // image.width)):
+        rgb[top : top + rows] = _on_white(image.crop((0, top, image.width, min(top + rows, image.height))), space)
+    return Pixels(rgb, None if alpha is None or alpha.getextrema()[0] == 255 else np.asarray(alpha), size)
 
 
 def reduction_for(scale: float) -> int:
     """Return the largest power of two by which a photo may shrink and still have `scale` of its size."""
     return 2 ** max(0, math.floor(-math.log2(scale)))
+
+
+def _on_white(image: Image.Image, space: bytes | str | None) -> Image.Image:
+    if "A" not in image.mode:
+        return to_srgb(image, space)
+    on_white = Image.new("RGB", image.size, "white")
+    on_white.paste(to_srgb(image.convert(image.mode[:-1]), space), mask=image.getchannel("A"))
+    return on_white
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

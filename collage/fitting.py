@@ -32,8 +32,8 @@ def fit(photo: Scored, direction: Direction, size: Size, carrier: str, device: D
     carrier = direction.carrier or carrier
     key = size, carrier, device, direction.uncut, direction.zoom, direction.pan, direction.keep
     if (found := photo.fits.get(key)) is None:
-        image = device_namespace(device).asarray(photo.photo.small_copy().rgb)
-        guide = photo.analysis.guide(image, protect=painted_mask(direction.keep, photo.analysis.aspect))
+        xp, protect = device_namespace(device), painted_mask(direction.keep, photo.analysis.aspect)
+        guide = photo.analysis.guide(lambda: xp.asarray(photo.photo.small_copy().rgb), protect=protect, xp=xp)
         name, warp, damage = _plan(guide, direction, size, carrier)
         shown = guide.box_means(footprint(warp, guide.size, size).shown, guide.faces) if damage.faces > 0.01 else None
         found = Fit(name, warp, damage, 0 if shown is None else int((shown < WHOLE_FACE).sum()))

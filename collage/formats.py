@@ -41,6 +41,7 @@ def open_encoded(data: bytes) -> Image.Image:
         raise ValueError(TOO_LARGE) from None
     if image.width * image.height > MOST_PIXELS:
         raise ValueError(f"{image.width}x{image.height} is {TOO_LARGE}")
+    image.decodermaxblock = 2**22  # between blocks, a decoding thread has to wait for the interpreter
     return image
 
 

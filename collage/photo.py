@@ -13,7 +13,6 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from carriers.fitted import check_image
-from carriers.warps import Size
 from collage.decode import Pixels, decode, reduction_for
 from collage.errors import PhotoError
 from collage.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
@@ -21,12 +20,13 @@ from collage.shelf import Shelf
 from collage.sources import EarlierCollage, Source
 from scoring.network_input import reduced
 
-WORKING_SIDE = 1100  # the working copy's long side is at least this, and less than twice this
+# The working copy's long side is at least this, and less than twice this. Only a plain JPEG is cheap to decode again.
+WORKING_SIDE, WORKING_SIDE_OF_JPEG = 1600, 1000
 SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
 HUGE = 60_000_000  # pixels; such photos are decoded one at a time
 
-_working_copies, _small_copies = Shelf(400_000_000), Shelf(600_000_000)
+_decoded_copies, _small_copies = Shelf(500_000_000), Shelf(500_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 _huge_photos = threading.Lock()
 
@@ -41,6 +41,7 @@ class Photo:
     def __init__(self, source: Source, name: str) -> None:
         self.name, self.source = name, source
         self._digest: str | None = None
+        self._working: int | None = None  # how many times smaller the working copy is
 
     @property
     def path(self) -> Path | None:
@@ -68,22 +69,26 @@ class Photo:
             return file.getvalue()
 
     def working_copy(self) -> Pixels:
-        return _working_copies.get(self, lambda: self._decode(None))
+        return self.decoded(0)
+
+    def decoded(self, scale: float) -> Pixels:
+        """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
+        reduction = self._reduction_for(scale)
+        return _decoded_copies.get(self, reduction, lambda: self._decode(reduction))
 
     def small_copy(self) -> Pixels:
         def shrink() -> Pixels:
             pixels = self.working_copy()
             return Pixels(reduced(pixels.rgb), None if pixels.alpha is None else reduced(pixels.alpha), pixels.size)
 
-        return _small_copies.get(self, shrink)
+        return _small_copies.get(self, 0, shrink)
 
     def pixels(self, scale: float) -> Pixels:
         """Return the photo with at least `scale` of its resolution, or in full."""
-        if (small := self.small_copy()).scale >= min(1, SHARP_ENOUGH * scale):
+        coarse = self._reduction_for(scale) == self._working
+        if coarse and (small := self.small_copy()).scale >= min(1, SHARP_ENOUGH * scale):
             return small
-        if reduction_for(scale) >= _working_reduction(small.size):
-            return self.working_copy()
-        return self._decode(reduction_for(scale))
+        return self.decoded(scale)
 
     def taken(self) -> datetime | None:
         """Return the time of capture by the camera's clock, if the file has it."""
@@ -94,10 +99,17 @@ class Photo:
         except ValueError:
             return None
 
-    def _decode(self, reduction: int | None) -> Pixels:
+    def _reduction_for(self, scale: float) -> int:
+        if self._working is None:
+            with self._reading():
+                image = self._open()
+            cheap = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
+            self._working = reduction_for((WORKING_SIDE_OF_JPEG if cheap else WORKING_SIDE) / max(image.size))
+        return reduction_for(max(scale, 1 / self._working))
+
+    def _decode(self, reduction: int) -> Pixels:
         with self._reading():
             image = self._open()
-            reduction = reduction or _working_reduction(image.size)
             with _huge_photos if image.width * image.height > HUGE else nullcontext():
                 try:
                     return decode(image, reduction, owned=image is not self.source)
@@ -144,7 +156,3 @@ class Photo:
             raise
         except Exception as error:  # decoders report a damaged file with many kinds of error
             raise PhotoError(self.name, getattr(error, "strerror", None) or str(error).strip()) from error
-
-
-def _working_reduction(size: Size) -> int:
-    return reduction_for(WORKING_SIDE / max(size))

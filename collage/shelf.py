@@ -8,23 +8,23 @@ from collage.decode import Pixels
 
 
 class Shelf:
-    """Holds one picture for each owner, for as long as the owner lives. The least recently used give way."""
+    """Holds pictures for as long as their owners live. Those of the owner that was least recently served give way."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
-        self._held: weakref.WeakKeyDictionary[object, Pixels] = weakref.WeakKeyDictionary()
+        self._held: weakref.WeakKeyDictionary[object, dict[int, Pixels]] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
 
-    def get(self, owner: object, make: Callable[[], Pixels]) -> Pixels:
+    def get(self, owner: object, key: int, make: Callable[[], Pixels]) -> Pixels:
         with self._lock:
-            if (pixels := self._held.pop(owner, None)) is not None:
-                self._held[owner] = pixels
-                return pixels
-        pixels = make()
-        with self._lock:
-            self._held[owner] = pixels
-            excess = sum(held.nbytes for held in self._held.values()) - self.most_bytes
-            for eldest in list(self._held) if excess > 0 else ():
-                if excess > 0:
-                    excess -= self._held.pop(eldest).nbytes
+            self._held[owner] = own = self._held.pop(owner, {})
+        if (pixels := own.get(key)) is None and (pixels := make()).nbytes <= self.most_bytes / 8:
+            with self._lock:
+                own[key] = pixels
+                sizes = {other: sum(held.nbytes for held in copies.values()) for other, copies in self._held.items()}
+                excess = sum(sizes.values()) - self.most_bytes
+                for eldest in sizes if excess > 0 else ():
+                    if excess > 0:
+                        excess -= sizes[eldest]
+                        del self._held[eldest]
         return pixels

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -87,17 +88,16 @@ class Analysis:
         nearest = np.abs(outlook.log_changes(self.aspect) - math.log(aspect / self.aspect)).argmin()
         return CARRIERS[self.predicted_damage.reshape(-1, len(CARRIERS))[nearest].argmin()]
 
-    def guide(self, image: Array, *, protect: Array | None = None, remove: Array | None = None) -> Guide:
-        """Pair this analysis with the photo's pixels, at any resolution, for a carrier."""
+    def guide(self, image: Array, **more: Any) -> Guide:
+        """Pair this analysis with the photo's pixels, at any resolution, and any of a `Guide`'s masks."""
         return Guide(
             image,
             self.importance,
             faces=self.faces,
             bodies=self._channel("bodies"),
-            protect=protect,
-            remove=remove,
             size=self.size,
             suggested=self.suggested_carriers,
+            **more,
         )
 
     def _channel(self, name: str) -> np.ndarray:

@@ -19,7 +19,6 @@ WIDTH = 384
 ATTENTION_HEADS = 6
 TAPS = (3, 7, 11)  # blocks whose output feeds the heads: early ones locate, late ones recognise
 FEATURES = WIDTH * len(TAPS)
-TYPICAL_TOKENS = 337
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 
@@ -90,25 +89,19 @@ class Backbone:
             [[tensor.to(self.dtype) for tensor in pair(norm)] for norm in ("norm1", "norm2")],
             Linear(weight, bias, self.dtype),
             scaled("attention.output.dense", "layer_scale1"),
-            Linear(*pair("mlp.fc1"), self.dtype, gelu=True),
+            Linear(*pair("mlp.fc1"), self.dtype),
             scaled("mlp.fc2", "layer_scale2"),
         )
 
 
 class Linear:
-    """A frozen linear layer. For bfloat16 on a CPU its weights are laid out for oneDNN once, not on every call."""
+    """A frozen linear layer."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype, *, gelu: bool = False) -> None:
-        self.weight, self.bias, self.gelu = weight.flatten(1).to(dtype), bias.to(dtype), gelu
-        if weight.is_cpu and dtype == torch.bfloat16 == fastest_dtype(weight.device):
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_TOKENS)
+    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
+        self.weight, self.bias = weight.flatten(1).to(dtype), bias.to(dtype)
 
     def __call__(self, tokens: Tensor) -> Tensor:
-        if self.weight.is_mkldnn:
-            activation, approximation = ("gelu", "none") if self.gelu else ("none", "")
-            return torch.ops.mkldnn._linear_pointwise(tokens, self.weight, self.bias, activation, [], approximation)
-        output = F.linear(tokens, self.weight, self.bias)
-        return F.gelu(output) if self.gelu else output
+        return F.linear(tokens, self.weight, self.bias)
 
 
 class Block(NamedTuple):
@@ -127,7 +120,7 @@ class Block(NamedTuple):
         else:
             attended = F.scaled_dot_product_attention(query, key, value, scale=1)
         tokens = self.mix(attended.transpose(1, 2).reshape(batch, length, WIDTH)).add_(tokens)
-        return self.contract(self.expand(_normalise(tokens, *self.norms[1]))).add_(tokens)
+        return self.contract(F.gelu(self.expand(_normalise(tokens, *self.norms[1])))).add_(tokens)
 
 
 def _normalise(tokens: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

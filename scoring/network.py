@@ -1,8 +1,6 @@
 """Run the backbone and everything trained on top of it, on whichever engine the device has."""
 
-import ctypes
 import functools
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from carriers.device import Device
+from carriers.device import Device, has_cuda_driver
 from scoring.faces import face_map, find_faces, has_small_faces
 from scoring.network_input import CLOSER, PATCH, in_patches, network_input
 from scoring.vocabulary import CHANNELS, MAP_SIDE
@@ -85,10 +83,8 @@ def load_network(device: Device = "auto", model_dir: Path | None = None) -> Netw
 def _resolved(device: Device) -> str:
     if device != "auto":
         return device
-    try:
-        ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
-    except OSError:
-        return "cpu"  # with no driver there is no need to ask torch, which takes seconds to import
+    if not has_cuda_driver():
+        return "cpu"
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 PATCH = 14
-_WIDE_GRIDS = ((18, 18), (21, 16), (22, 15), (25, 14), (30, 11), (40, 8))
-# (columns, rows), all near 336 patches. Few shapes, so that photos can share a batch.
+_WIDE_GRIDS = ((14, 14), (16, 12), (17, 11), (18, 10), (22, 8), (30, 6))
+# (columns, rows), all near 190 patches. Few shapes, so that photos can share a batch.
 GRIDS = _WIDE_GRIDS + tuple((rows, columns) for columns, rows in _WIDE_GRIDS[1:])
-CLOSER = 1.7  # magnification of the second look at photos with small faces
+CLOSER = 2  # magnification of the second look at photos with small faces
 
 
 def input_size(width: float, height: float, magnification: float = 1) -> tuple[int, int]:

@@ -17,18 +17,18 @@ from tests.pictures import clouds, encoded, mean_difference, shown_box
 
 @pytest.mark.parametrize("kind", ["JPEG", "BMP"])
 def test_a_large_photo_is_decoded_only_as_finely_as_needed(kind):
-    large = clouds(4800, 640)
+    large = clouds(7200, 640)
     photo = Photo(encoded(large, kind), "test")
     working = photo.working_copy()
-    assert working.size == (4800, 640) and working.rgb.shape == (160, 1200, 3)
+    assert working.size == (7200, 640) and working.rgb.shape == (160, 1800, 3)
     assert mean_difference(working.rgb, Image.fromarray(large).reduce(4)) < 8
     assert photo.pixels(0.24).rgb is working.rgb
-    assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == [2400, 2400, 4800, 4800]
+    assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == [3600, 3600, 7200, 7200]
 
 
 def test_the_callers_pil_image_is_left_as_it_was():
-    image = Image.open(io.BytesIO(encoded(clouds(2400, 200), "JPEG")))
-    assert Photo(image, "test").working_copy().rgb.shape == (100, 1200, 3) and image.size == (2400, 200)
+    image = Image.open(io.BytesIO(encoded(clouds(3600, 200), "JPEG")))
+    assert Photo(image, "test").working_copy().rgb.shape == (100, 1800, 3) and image.size == (3600, 200)
 
 
 def test_folders_and_patterns_expand_in_natural_order_without_clutter(tmp_path):

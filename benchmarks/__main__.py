@@ -1,0 +1,19 @@
+"""Every figure in docs/benchmarks.md: ``python -m benchmarks KIT``. Each part runs in a process of its own."""
+
+import subprocess
+import sys
+
+import typer
+
+from benchmarks.common import Kit
+
+PARTS = "quality layouts scoring_quality assessment collage_speed interfaces web throughput carrier_speed ablations"
+
+
+def main(kit: Kit) -> None:
+    for part in PARTS.split():
+        print(f"## {part}\n", flush=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{part}", kit], check=True)
+
+
+typer.run(main)
