@@ -19,10 +19,10 @@ from tests.servers import Server, serving
 # The page times itself, from the last upload's end or the last gesture to the moment that a new picture has loaded.
 STOPWATCH = """() => {
   window.lastInput = 0;
-  for (const kind of ["pointerup", "keydown", "change"]) addEventListener(kind, () => { lastInput = performance.now() }, true);
-  new PerformanceObserver((list) => {
-    for (const entry of list.getEntries()) if (entry.name.includes("upload_file")) lastInput = Math.max(lastInput, entry.responseEnd);
-  }).observe({ type: "resource" });
+  const mark = (time) => { lastInput = Math.max(lastInput, time) };
+  for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => mark(performance.now()), true);
+  const uploads = (list) => list.getEntries().filter((entry) => entry.name.includes("upload_file"));
+  new PerformanceObserver((list) => uploads(list).forEach((e) => mark(e.responseEnd))).observe({ type: "resource" });
 }"""
 
 

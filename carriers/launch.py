@@ -12,13 +12,16 @@ Helpers marked with `helper` must be in their kernel's file, since numba's cache
 """
 
 import functools
+import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
 import numba
+from numba.core import event
 
 from carriers.device import Array, namespace, on_gpu
 
@@ -27,6 +30,7 @@ GPU_LANES = 256
 GPU_BLOCKS = 1024
 WORTH_A_THREAD = 200_000  # output values
 
+logger = logging.getLogger(__name__)
 helper: Callable[[Callable[..., Any]], Any] = numba.njit(inline="always")
 lanes = range
 
@@ -51,12 +55,35 @@ def parts_for(output: Array) -> int:
     return min(len(output), GPU_BLOCKS if on_gpu(output) else min(CORES, 1 + output.size // WORTH_A_THREAD))
 
 
+class _FirstCompilation(event.Listener):
+    told = False
+
+    def on_start(self, happening: Any) -> None:
+        if not self.told and happening.data["dispatcher"].py_func.__module__.startswith(("carriers.", "collage.")):
+            self.told = True
+            logger.info("Compiling loops for this processor. This happens once for each, and takes a few seconds.")
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
+
+
+def compiled(body: Callable[..., Any], **options: Any) -> Any:
+    """Compile for the CPU on first use, and keep the result on disk if any folder can be written."""
+    function = numba.njit(nogil=True, error_model="numpy", **options)(body)
+    with suppress(RuntimeError):
+        function.enable_caching()
+    return function
+
+
 class Kernel:
     """Decorator. Call the result as ``kernel(parts, array, ...)``; it runs where that first array lives."""
 
     def __init__(self, body: Callable[..., None]) -> None:
         self.body = body
-        self._cpu = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(body)
+        self._cpu = compiled(body, fastmath={"reassoc", "contract"})
 
     def __call__(self, parts: int, *arguments: Any) -> None:
         if on_gpu(arguments[0]):

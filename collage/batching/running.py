@@ -66,6 +66,7 @@ def batch(
             if on_result:
                 on_result(result)
             progress("Making", len(results), len(found))
+    work.forget_photos()
     return sorted(results, key=lambda result: result.line)
 
 

@@ -50,6 +50,10 @@ def run(job: Job, stamps: list[Stamp], machine: ScoreOptions, *analyses: Analysi
     return JobResult(job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over)
 
 
+def forget_photos() -> None:
+    _photo.cache_clear()
+
+
 @functools.lru_cache(maxsize=2048)
 def _photo(stamp: Stamp) -> Photo:
     return Photo(Path(stamp[0]), stamp[0])

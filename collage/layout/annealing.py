@@ -8,11 +8,9 @@ tree is built to meet them all and then stretched evenly over its region.
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
-inlined = numba.njit(inline="always")
+from carriers.launch import compiled, helper
 
 REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
 IMBALANCE = 0.6  # this and the next three are per unit of log area
@@ -34,7 +32,7 @@ class Prices(NamedTuple):
     gap: float
 
 
-@inlined
+@helper
 def _price(
     shapes: np.ndarray, tables: np.ndarray, areas: np.ndarray, photo: int, width: float, height: float, gap: float
 ) -> float:

@@ -6,8 +6,9 @@ import streamlit as st
 
 import collage
 from collage import plans
-from collage.output import MEDIA_TYPES
+from collage.output import LONGEST_WEBP, MEDIA_TYPES
 from collage.photo import Photo
+from collage.server.forms import check_canvas
 from collage.web import board, settings
 from collage.web.parts import progress_bar, samples
 from collage.web.uploads import total_bytes, uploader
@@ -54,6 +55,7 @@ def _take(visitor: Visitor, given: list[Photo], look: dict[str, Any]) -> None:
     with visitor.telling("photos"), progress_bar() as progress:
         if len(given) == 1 and given[0].name.lower().endswith(plans.BUNDLE):
             contents = plans.read_bundle(given[0].file_bytes(), MOST_BYTES)
+            check_canvas(contents.design.full_size, len(contents.pages))
             Visitor(visitor.machine).make_room(sum(map(len, contents.pages)), 0)
             project = collage.Project.of_contents(contents, visitor.machine, progress)
             if visitor.editor:
@@ -83,7 +85,8 @@ def _downloads(visitor: Visitor) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", key="downloads"):
         button = st.container(width="content")
-        kind = FORMATS[st.selectbox("Format", FORMATS, label_visibility="collapsed", width=110)]
+        offered = [name for name in FORMATS if name != "WebP" or max(project().design.full_size) <= LONGEST_WEBP]
+        kind = FORMATS[st.selectbox("Format", offered, label_visibility="collapsed", width=110)]
         name, media_type = f"collage.{kind}", MEDIA_TYPES[kind]
         if len(project().pages) > 1 and kind != "pdf":
             name, media_type = "collage.zip", "application/zip"

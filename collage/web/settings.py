@@ -8,6 +8,7 @@ import streamlit as st
 from collage.editor import Editor
 from collage.layout import templates
 from collage.options import LAYOUTS
+from collage.server.forms import check_canvas
 from collage.sizes import parse_size
 from collage.web.uploads import total_bytes, uploader
 from collage.web.visitor import Visitor
@@ -42,6 +43,10 @@ def show(visitor: Visitor, editor: Editor) -> None:
     def option(widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
         control(widget, label, getattr(design, name), lambda value: editor.restyle(**{name: value}), **more)
 
+    def resize(size: str) -> None:
+        check_canvas(design.resized(size).full_size)
+        editor.resize(size)
+
     visitor.show_notices("settings")
     st.subheader("Canvas", anchor=False)
     preset = next((name for name, size in SIZES.items() if parse_size(size, design.dpi) == design.size), None)
@@ -57,7 +62,7 @@ def show(visitor: Visitor, editor: Editor) -> None:
         st.text_input,
         "Exact size",
         "{} × {}".format(*design.size),
-        editor.resize,
+        resize,
         help="Pixels, or paper: 8x10in, 30x20cm, A3",
     )
     fitting = [name for name, tiles in templates.built_in().items() if len(tiles) == len(editor.slots)]
