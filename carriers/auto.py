@@ -1,16 +1,19 @@
 """Pick the least damaging of several plans that would not look edited."""
 
+import math
 from collections.abc import Iterator
 
 from carriers import aad, crop
-from carriers.damage import Damage, face_squeeze, judge
-from carriers.footprint import Footprint, footprint
+from carriers.damage import Damage, face_squeeze, measure, with_lines, without_lines
+from carriers.footprint import RUINOUS_SQUEEZE, Footprint, footprint
 from carriers.guide import Guide
 from carriers.registry import CARRIERS
 from carriers.warps import AxisWarp, Size, Warp
 
-GOOD_ENOUGH = 0.004  # damage below which nothing else is tried
+WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up
+BEST_EASING = 0.7  # `aad` seldom costs less than this share of an even squeeze
 WORTH_A_WARP = 0.1  # damage below which only gentle warps are tried
+WORTH_A_GUESS = 0.18  # damage below which the slow carriers are not tried
 MOST_FACE_SQUEEZE = 0.06
 MOST_SUBJECT_SQUEEZE = 0.08
 MOST_SQUEEZED = 0.12
@@ -20,41 +23,53 @@ FIRM = (0.2, 0.3, 0.45)
 GUESSES = 2
 WITHOUT_SUGGESTIONS = ("aad", "seam", "multiop")
 
+Choice = tuple[str, Warp, Damage]
 
-def choose(guide: Guide, size: Size) -> tuple[str, Warp, Damage]:
+
+def choose(guide: Guide, size: Size) -> Choice:
     """Return the winning carrier's name, its warp and its damage. A plain crop is always in the running."""
-    width, height = guide.largest_window(size)
-    warp: Warp = AxisWarp.of_window(crop.best_window(guide, width, height)[0], guide.xp)
-    best = "crop", warp, judge(guide, warp, size, footprint(warp, guide.size, size))
-    for name, warp in _challengers(guide, size, best[2].total):
-        prints = footprint(warp, guide.size, size)
-        must_edit = guide.remove is not None
-        if _distorts_subjects(guide, prints) and not must_edit:
-            continue
-        damage = judge(guide, warp, size, prints)
-        unnoticed = damage.lines <= MOST_LINE_DAMAGE and damage.squeezed <= MOST_SQUEEZED
-        if damage.total < best[2].total and (unnoticed or must_edit):
-            best = name, warp, damage
+    warp = AxisWarp.of_window(crop.best_window(guide, *guide.largest_window(size))[0], guide.xp)
+    best: Choice = "crop", warp, measure(guide, warp, size)
+    if best[2].total > WORTH_AN_EDIT:
+        best = _best_of(guide, size, best, _warps(guide, size, best[2].total), best[2].total - WORTH_AN_EDIT)
+    if best[2].total >= WORTH_A_GUESS:
+        guesses = guide.suggested[:GUESSES] if guide.suggested and guide.remove is None else WITHOUT_SUGGESTIONS
+        plans = ((name, CARRIERS[name](guide, size)) for name in guesses if name != "crop")
+        best = _best_of(guide, size, best, plans, best[2].total - WORTH_AN_EDIT)
     return best
 
 
-def _challengers(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple[str, Warp]]:
-    if crop_damage < GOOD_ENOUGH:
-        return
+def _best_of(guide: Guide, size: Size, best: Choice, plans: Iterator[tuple[str, Warp]], bar: float) -> Choice:
+    """Return the plan of least damage below `bar`, or else `best`. Lines are judged only where they could decide."""
+    must_edit, judged = guide.remove is not None, []
+    for name, warp in plans:
+        damage = without_lines(guide, size, prints := footprint(warp, guide.size, size))
+        if damage.total < bar and (
+            must_edit or not (damage.squeezed > MOST_SQUEEZED or _distorts_subjects(guide, prints))
+        ):
+            judged.append((damage, name, warp, prints))
+    for damage, name, warp, prints in sorted(judged, key=lambda entry: entry[0].total):
+        if damage.total < bar:
+            damage = with_lines(damage, guide, warp, size, prints)
+            if damage.total < bar and (must_edit or damage.lines <= MOST_LINE_DAMAGE):
+                best, bar = (name, warp, damage), damage.total
+    return best
+
+
+def _warps(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple[str, Warp]]:
+    """Yield ever wider windows, squeezed evenly or by `aad`, but for those that promise no gain."""
     width, height = guide.largest_window(size)
     for extra in GENTLE + FIRM * (crop_damage >= WORTH_A_WARP):
         growth = min(1 + extra, 1 / min(width, height))
-        window, _ = crop.best_window(guide, min(1, width * growth), min(1, height * growth))
-        if extra in GENTLE:
+        window, cost = crop.best_window(guide, min(1, width * growth), min(1, height * growth))
+        room = math.atanh(min(crop_damage, 0.999)) - cost - WORTH_AN_EDIT
+        evenly = 1 - math.exp(-((math.log(growth) / RUINOUS_SQUEEZE) ** 2))  # the least that an even squeeze costs
+        if extra in GENTLE and evenly < room:
             yield "aad", AxisWarp.of_window(window, guide.xp)
-        yield "aad", aad.deform(guide, size, window)
+        if BEST_EASING * evenly < room or guide.remove is not None:
+            yield "aad", aad.deform(guide, size, window)
         if growth < 1 + extra:
             break
-    if crop_damage >= WORTH_A_WARP:
-        guesses = guide.suggested[:GUESSES] if guide.suggested and guide.remove is None else WITHOUT_SUGGESTIONS
-        for name in guesses:
-            if name != "crop":
-                yield name, CARRIERS[name](guide, size)
 
 
 def _distorts_subjects(guide: Guide, prints: Footprint) -> bool:

@@ -1,7 +1,7 @@
 """The one measure of what a warp does to a photo."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from carriers.device import Array, namespace
 from carriers.footprint import Footprint, footprint
@@ -53,9 +53,13 @@ def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
 
 def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
     """Like `measure`, for a caller that already has the footprint."""
+    return with_lines(without_lines(guide, size, prints), guide, warp, size, prints)
+
+
+def without_lines(guide: Guide, size: Size, prints: Footprint) -> Damage:
+    """Return every part but the lines, which are the slowest to judge."""
     xp = guide.xp
     severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
-    keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
     face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, guide.heads))
     faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
     return Damage(  # each float() waits for the device
@@ -63,10 +67,14 @@ def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
         squeezed=float((guide.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
         crushed=float((guide.worth * prints.shown * severity).sum()),
         faces=float(faces),
-        lines=0.0 if keeps_lines else float(_bent_lines(guide, prints, size)),
         blank=prints.blank,
         unwanted=0.0 if guide.remove is None else float(remnant_harm((guide.unwanted * prints.shown).sum())),
     )
+
+
+def with_lines(damage: Damage, guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
+    keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
+    return damage if keeps_lines else replace(damage, lines=float(_bent_lines(guide, prints, size)))
 
 
 def remnant_harm(share_shown: Array) -> Array:
@@ -83,6 +91,8 @@ def face_damage(
     of it the better.
     """
     xp = guide.xp
+    if not len(guide.faces):
+        return xp.zeros(face_shown.shape[:-1])
 
     def by_share_shown(values: tuple[float, ...]) -> Array:
         return xp.interp(face_shown.ravel(), xp.asarray(FACE_SHOWN), xp.asarray(values)).reshape(face_shown.shape)

@@ -150,6 +150,8 @@ class Guide:
 
     def box_means(self, values: Array, boxes: Array) -> Array:
         """Return the mean of a grid map inside each box (left, top, right, bottom)."""
+        if not len(boxes):
+            return self.xp.zeros(0)
         down, across = self._box_cells(boxes)
         return ((down @ values) * across).sum(1) / (down.sum(1) * across.sum(1))
 

@@ -1,8 +1,10 @@
 """Resample and filter small float maps, on either device."""
 
+import math
 from types import ModuleType
 
 from carriers.device import Array, namespace
+from carriers.launch import Kernel, lanes
 
 
 def centres(count: int, xp: ModuleType) -> Array:
@@ -33,11 +35,31 @@ def bilinear(values: Array, x: Array, y: Array) -> Array:
 
 def interval_sums(values: Array, starts: Array, ends: Array, axis: int = 0) -> Array:
     """Sum along an axis between fractions of its length; a cell that is partly inside counts partly."""
-    xp = namespace(values)
-    count = values.shape[axis]
-    running = xp.cumsum(values, axis, dtype=xp.float64)
-    running = xp.concatenate([xp.zeros_like(xp.take(running, xp.arange(1), axis)), running], axis)
-    return lerp(running, ends * count, axis) - lerp(running, starts * count, axis)
+    xp, before, after = namespace(values), values.shape[:axis], values.shape[axis + 1 :]
+    lines = xp.ascontiguousarray(values, xp.float64).reshape(math.prod(before), values.shape[axis], -1)
+    running = xp.empty((len(lines), lines.shape[1] + 1, lines.shape[2]))
+    sums = xp.empty((len(lines), len(starts), lines.shape[2]))
+    _sum_intervals(1, lines, xp.stack([starts, ends]).astype(xp.float64), running, sums)
+    return sums.reshape(*before, len(starts), *after)
+
+
+@Kernel
+def _sum_intervals(part: int, parts: int, lines: Array, limits: Array, running: Array, sums: Array) -> None:
+    """The arrays are (before, along, after) the axis."""
+    count, after = lines.shape[1], lines.shape[2]
+    for lane in lanes(len(lines) * after):
+        outer, inner = lane // after, lane % after
+        running[outer, 0, inner] = total = 0.0
+        for at in range(count):
+            total += lines[outer, at, inner]
+            running[outer, at + 1, inner] = total
+        for interval in range(limits.shape[1]):
+            total = 0.0
+            for side in range(2):
+                position = limits[side, interval] * count
+                cell = min(max(int(position), 0), count - 1)
+                total = running[outer, cell, inner] + (position - cell) * lines[outer, cell, inner] - total
+            sums[outer, interval, inner] = total
 
 
 def _box_filter(values: Array, count: int, width: float, axis: int) -> Array:

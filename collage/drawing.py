@@ -16,7 +16,7 @@ from collage.canvas import Canvas
 from collage.fitting import Fit, fit, magnification
 from collage.frame import Box, Frame
 from collage.layout.tiles import cell_numbers
-from collage.options import Design
+from collage.options import Design, one_line
 from collage.photo import Photo
 from collage.results import Cell
 
@@ -69,7 +69,7 @@ def caption_of(slot: Slot, design: Design) -> str:
     if slot.direction.caption or design.captions == "none":
         return slot.direction.caption
     if design.captions == "name":
-        return " ".join(PurePath(slot.photo.name).stem.split())
+        return one_line(PurePath(slot.photo.name).stem)
     return taken.date().isoformat() if (taken := slot.photo.photo.taken()) else ""
 
 

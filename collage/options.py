@@ -1,6 +1,7 @@
 """The options of a job, validated in one place for every front end."""
 
 import math
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -70,11 +71,15 @@ def _colour(text: str) -> str:
         raise ValueError(f"Give a colour, such as white or #204060, or transparent, not {text!r}.") from None
 
 
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 PixelSize = Annotated[tuple[int, int], BeforeValidator(checked_size, json_schema_input_type=str)]
 Length = Annotated[int, Field(ge=0, le=30_000), BeforeValidator(_length, json_schema_input_type=str)]
 Carrier = Annotated[str, ANY_CASE, AfterValidator(check_name)]
-Line = Annotated[str, Field(max_length=300), AfterValidator(lambda text: " ".join(text.split()))]
+Line = Annotated[str, Field(max_length=300), AfterValidator(one_line)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 MOST_BYTES = 200_000_000
@@ -21,7 +22,7 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     """Return the columns' names, in lower case, and the rows that are not empty, by line number."""
-    text = read_text(path)
+    text = re.sub(r"\Asep=.$", "", read_text(path), flags=re.MULTILINE)  # a hint that only Excel needs
     heading = next((line for line in text.splitlines() if line.strip(',;\t "')), "")
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=heading.count), skipinitialspace=True)
     try:

@@ -73,7 +73,7 @@ def test_a_second_run_does_only_what_is_missing_or_changed(folder):
     [
         "photos,output,size\nphotos/0.jpg|photos/1.jpg,a.png,300x200\n",
         '\ufeff\r\nPhotos;OUTPUT;Size;\r\n;;;\r\n"photos\\0.jpg; photos\\1.jpg";a.png;300 X 200;\r\n',
-        "output\tPhoto 1\tPhoto 2\tPhoto 3\tsize\tgap\na.png\tphotos/0.jpg\tphotos/1.jpg\t\t300×200\n",
+        "sep=\t\noutput\tPhoto 1\tPhoto 2\tPhoto 3\tsize\tgap\na.png\tphotos/0.jpg\tphotos/1.jpg\t\t300×200\n",
     ],
 )
 def test_a_csv_reads_the_same_however_it_is_saved(folder, text):

@@ -134,7 +134,7 @@ def _job(line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapp
         }
         options = checked_options(inherited | with_template_file(fields, folder))
         output.kind_of(target.suffix, options.full_size)
-    except (CollageError, OSError) as error:
+    except (CollageError, OSError, UnicodeError) as error:
         return JobResult(line, str(named), "failed", error=str(error))
     return Job(line, photos, target, options, background)
 
