@@ -20,7 +20,7 @@ from collage.shelf import Shelf
 from collage.sources import EarlierCollage, Source
 from scoring.network_input import reduced
 
-# The working copy's long side is at least this, and less than twice this. Only a plain JPEG is cheap to decode again.
+# The working copy's long side is at least this, and less than twice this. Only a JPEG is cheaper to decode small.
 WORKING_SIDE, WORKING_SIDE_OF_JPEG = 1600, 1000
 SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
@@ -103,8 +103,8 @@ class Photo:
         if self._working is None:
             with self._reading():
                 image = self._open()
-            cheap = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-            self._working = reduction_for((WORKING_SIDE_OF_JPEG if cheap else WORKING_SIDE) / max(image.size))
+            side = WORKING_SIDE_OF_JPEG if image.format in ("JPEG", "MPO") else WORKING_SIDE
+            self._working = reduction_for(side / max(image.size))
         return reduction_for(max(scale, 1 / self._working))
 
     def _decode(self, reduction: int) -> Pixels:

@@ -4,7 +4,7 @@ import numpy as np
 
 from carriers.maps import cell_overlaps
 
-CONFIDENT = 0.55
+CONFIDENT = 0.57
 SMALL = 0.1  # height, as a share of the long side, below which faces are often missed
 SAME_FACE = 0.45  # overlap, as a share of the smaller box
 

@@ -1,10 +1,21 @@
 """The `collage` command. Heavy imports wait until a command runs."""
 
+import atexit
+import gc
+
 import typer
 
 from collage.cli import making, photos, running
 
+
+def _collect_less() -> None:
+    """The libraries make very many lasting objects, and sweeping them would take a tenth of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 app = typer.Typer(
+    callback=_collect_less,
     help="Photo collages that keep what matters in every photo.",
     no_args_is_help=True,
     add_completion=False,
