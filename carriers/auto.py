@@ -13,7 +13,7 @@ from carriers.warps import AxisWarp, Size, Warp
 WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up
 BEST_EASING = 0.7  # `aad` seldom costs less than this share of an even squeeze
 WORTH_A_WARP = 0.1  # damage below which only gentle warps are tried
-WORTH_A_GUESS = 0.18  # damage below which the slow carriers are not tried
+WORTH_A_GUESS = 0.25  # damage below which the slow carriers are not tried
 MOST_FACE_SQUEEZE = 0.06
 MOST_SUBJECT_SQUEEZE = 0.08
 MOST_SQUEEZED = 0.12

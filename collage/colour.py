@@ -2,6 +2,7 @@
 
 import functools
 import io
+import struct
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from PIL import ExifTags, Image, ImageCms
 from collage.formats import exif_of
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+# The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
+SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
 # The chromaticities of red, green and blue, for spaces that files name without a profile. All have white at D65.
 PRIMARIES = {
     "sRGB": ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)),

@@ -37,6 +37,7 @@ def draw(
     """Draw at the size of `output`. Warps are planned at that of `design`, so that every size shows the same."""
     if abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0]))) > SAME_SHAPE:
         design = output
+    page = sorted(page, key=lambda slot: -math.prod(slot.photo.analysis.size))  # so that the threads end together
     tiles, frame, xp = tiles_of(page), Frame.of(output), device_namespace(device)
     boxes, planned = frame.boxes(tiles), Frame.of(design).boxes(tiles)
     canvas = Canvas(output.full_size, output.background, background, xp)

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from carriers.warps import Size
-from collage.colour import SRGB
+from collage.colour import SRGB_TAG
 from collage.errors import CollageError
 from collage.sources import SIGNATURE, EarlierCollage
 
@@ -124,5 +124,5 @@ def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, colla
     exif.update({ExifTags.Base.XResolution: dpi, ExifTags.Base.YResolution: dpi, ExifTags.Base.ResolutionUnit: 2})
     if collage:
         exif[ExifTags.Base.Software] = SIGNATURE
-    picture.save(file, icc_profile=SRGB.tobytes(), exif=exif, dpi=(dpi, dpi), **settings)
+    picture.save(file, icc_profile=SRGB_TAG, exif=exif, dpi=(dpi, dpi), **settings)
     return file.getvalue()

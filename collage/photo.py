@@ -20,8 +20,9 @@ from collage.shelf import Shelf
 from collage.sources import EarlierCollage, Source
 from scoring.network_input import reduced
 
-# The working copy's long side is at least this, and less than twice this. Only a JPEG is cheaper to decode small.
-WORKING_SIDE, WORKING_SIDE_OF_JPEG = 1600, 1000
+# The working copy's long side is at least this, and less than twice this. It is larger where decoding again costs more.
+WORKING_SIDES = {"JPEG": 1000, "MPO": 1000, "progressive": 1200}
+WORKING_SIDE = 1600
 SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
 HUGE = 60_000_000  # pixels; such photos are decoded one at a time
@@ -103,8 +104,8 @@ class Photo:
         if self._working is None:
             with self._reading():
                 image = self._open()
-            side = WORKING_SIDE_OF_JPEG if image.format in ("JPEG", "MPO") else WORKING_SIDE
-            self._working = reduction_for(side / max(image.size))
+            kind = "progressive" if image.info.get("progressive") else str(image.format)
+            self._working = reduction_for(WORKING_SIDES.get(kind, WORKING_SIDE) / max(image.size))
         return reduction_for(max(scale, 1 / self._working))
 
     def _decode(self, reduction: int) -> Pixels:

@@ -6,10 +6,14 @@ import collage
 from collage.options import ScoreOptions
 from collage.samples import sample_photos
 from scoring import ModelError
+from scoring.vocabulary import CARRIERS
 
 
 def warm_up(machine: ScoreOptions) -> None:
     try:
-        collage.make(sample_photos()[:3], (900, 300), **dict(machine.changed(cache=False)))
+        photos = collage.score(sample_photos()[:3], **dict(machine.changed(cache=False))).photos
+        collage.make(photos, (900, 300), **dict(machine))
+        for carrier in CARRIERS:
+            collage.retarget(photos[0], (40, 60), carrier, **dict(machine))
     except ModelError as error:
         logging.getLogger(__name__).warning("%s", error)

@@ -43,12 +43,12 @@ def finished(client, job):
 def test_a_collage_and_its_plan_are_what_python_makes(api, uploads, folder):
     options = {"gap": "1mm", "layout": "Rows", "title": "Été", "background": "#123"}
     directions = {"1.jpg": {"zoom": 2}}
-    expected = collage.make(folder, "600x400", **options, directions=directions).image
+    expected = collage.make(folder, "600x400", **options, directions=directions)
     form = SMALL | options | {"directions": json.dumps(directions)}
     answer = api.post("/collages", files=uploads, data=form)
-    assert answer.headers["content-type"] == "image/png" and np.array_equal(decoded(answer.content), expected)
+    assert answer.headers["content-type"] == "image/png" and answer.content == expected.encode("png")
     (folder / "plan.json").write_bytes(api.post("/collages", files=uploads, data=form | {"result": "plan"}).content)
-    assert np.array_equal(collage.open_project(folder / "plan.json").render().image, expected)
+    assert np.array_equal(collage.open_project(folder / "plan.json").render().image, expected.image)
 
 
 def test_score_retarget_and_assess(api, uploads, folder):
