@@ -9,24 +9,26 @@ import typer
 
 import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, spread, time_in_turns
-from benchmarks.quality import ALBUM_SETS, CANVASES, Tally
+from benchmarks.quality import ALBUM_SETS, Tally
 from collage.album import Scored
 from collage.layout import templates
 from collage.options import LAYOUTS
 from scoring.training.datasets import Sample, load
 
 COUNTS = (12, 50, 500)
-ROUNDS = 3
+SIZE, ROUNDS = (900, 600), 8
+MIXED_SHAPES = ("pinwheel", "magazine", "gallery", "patchwork", "windmill", "wall")
+PLACEMENTS = {f"`{name}`": {"placement": name} for name in ("optimal", "greedy", "blind")}
+PLACEMENTS["as given, blind to shape too"] = {"order": "given"}
 
 
 def placement_rows(kit: Kit, samples: list[Sample], scored: list[Scored]) -> Iterator[list[str]]:
-    mixed = {name: len(tiles) for name, tiles in templates.built_in().items() if len(tiles) >= 5}
-    for placement in "optimal", "greedy", "blind":
+    for placement, options in PLACEMENTS.items():
         rng, tally, damages, thirds = np.random.default_rng(0), Tally(load_yardstick(kit)), [], []
-        for (name, count), size in ((template, size) for template in mixed.items() for size in CANVASES * ROUNDS):
-            chosen = rng.choice(len(samples), count, replace=False)
+        for name in MIXED_SHAPES * ROUNDS:
+            chosen = rng.choice(len(samples), count := len(templates.built_in()[name]), replace=False)
             analyses = [scored[at].analysis for at in chosen]
-            cells = collage.make([scored[at] for at in chosen], size, name, placement=placement).cells
+            cells = collage.make([scored[at] for at in chosen], SIZE, name, **options).cells
             for at, cell in zip(chosen, cells, strict=True):
                 tally.add(samples[at], cell.source_xy())
                 damages.append(cell.damage.total)
@@ -49,9 +51,9 @@ def main(kit: Kit, split: str = "test") -> None:
     print_machine()
     samples = [sample for name in ALBUM_SETS for sample in load(kit / "data", name, split)]
     scored = collage.score([sample.path for sample in samples]).photos
+    print_table(["ms", *(f"{count} photos" for count in COUNTS)], time_rows(scored))
     header = "placement", "gaze damage", "faces not whole", "own damage", "least retargetable third", "most"
     print_table(header, placement_rows(kit, samples, scored))
-    print_table(["ms", *(f"{count} photos" for count in COUNTS)], time_rows(scored))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def album_rows(kit: Path, split: str, count: int) -> Iterator[list[str]]:
     def vips(paths: list[Path], size: Size) -> list[np.ndarray]:
         return [vips_source_xy(path, grid_shape(len(paths), size)[1:]) for path in paths]
 
-    methods = {"ours": ours("auto")} | {f"ours, `--layout {name}`": ours(name) for name in ("rows", "grid")}
+    methods = {"ours": ours("auto"), "ours, `--layout grid`": ours("grid")}
     methods |= {"libvips grid": vips, "PhotoCollage, least cropping of 200 shuffles": photocollage_source_xy}
     for name, make in methods.items():
         tally, ratios, blanks = Tally(load_yardstick(kit)), [], []
@@ -97,7 +97,7 @@ def half_rows(kit: Path, split: str, carriers: list[str]) -> Iterator[list[str]]
 def main(
     kit: Kit,
     split: Annotated[str, typer.Option(help="Tune on validation; report on test.")] = "test",
-    album_count: int = 48,
+    album_count: int = 24,
     carrier: Annotated[list[str] | None, typer.Option(help="Carriers to halve photos with.")] = None,
 ) -> None:
     print_machine()

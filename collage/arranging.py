@@ -95,9 +95,9 @@ def paginate(slots: Sequence[Slot], design: Design, per_page: int | None) -> lis
 
 
 def layout_of(design: Design) -> str | np.ndarray:
-    return (
-        templates.parse(design.template) if design.template else templates.built_in().get(design.layout, design.layout)
-    )
+    if design.template:
+        return templates.parse(design.template)
+    return templates.facing(design.layout, design.size) if design.layout in templates.built_in() else design.layout
 
 
 def alternatives(

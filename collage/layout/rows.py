@@ -12,7 +12,7 @@ from collage.layout.placement import sequence
 from collage.layout.tiles import WHOLE_CANVAS, aligned
 
 HEIGHTS = np.exp(np.linspace(-0.7, 0.7, 15))  # to aim at, over the height at which the photos would just fill the room
-MOST_TO_REFINE = 60  # refining is quadratic, and among many rows little is left to gain
+MOST_TO_REFINE = 40  # refining is quadratic, and among many rows little is left to gain
 CHOICES = 4
 
 

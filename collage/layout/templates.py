@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from carriers.warps import Size
 from collage.errors import CollageError
 from collage.layout.tiles import reading_order
 
 FOLDER = Path(__file__).parents[2] / "assets" / "templates"
 MOST_CELLS, MOST_CHARACTERS = 60, 50_000
+TURNED = [1, 0, 3, 2]
 
 
 @functools.cache
@@ -20,11 +22,15 @@ def built_in() -> dict[str, np.ndarray]:
     return dict(sorted(found.items(), key=lambda item: len(item[1])))
 
 
+def facing(name: str, size: Size) -> np.ndarray:
+    """Return a built-in template, on its side if the canvas is upright."""
+    tiles = built_in()[name][:, TURNED] if size[1] > size[0] else built_in()[name]
+    return tiles[reading_order(tiles)]
+
+
 def with_cells(count: int) -> list[np.ndarray]:
     """Return the built-in templates of this many cells, both as they are and on their sides."""
-    return [
-        turned for tiles in built_in().values() if len(tiles) == count for turned in (tiles, tiles[:, [1, 0, 3, 2]])
-    ]
+    return [turned for tiles in built_in().values() if len(tiles) == count for turned in (tiles, tiles[:, TURNED])]
 
 
 def read(path: Path) -> str:

@@ -86,9 +86,9 @@ def _loss_curve(aspects: np.ndarray, losses: np.ndarray, cell: float) -> None:
 
 def _placements(editor: Editor) -> None:
     choices = {"This collage's cells": tiles_of(editor.slots)}
-    choices |= {
-        name.capitalize(): tiles for name, tiles in templates.built_in().items() if len(tiles) == len(editor.slots)
-    }
+    for name, tiles in templates.built_in().items():
+        if len(tiles) == len(editor.slots):
+            choices[name.capitalize()] = templates.facing(name, editor.project.design.size)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tiles = choices[st.selectbox("Template", choices, index=len(choices) - 1, width=240)]
         aware = st.toggle(
