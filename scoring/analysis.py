@@ -45,8 +45,12 @@ class Analysis:
 
     @property
     def retargetability(self) -> float:
-        """One minus the damage that the best of four carriers is predicted to do when the long side is halved."""
-        return 1 - float(self.predicted_damage[0, HALF].min())
+        """One minus the damage that the best of four carriers is predicted to do when the long side is halved.
+
+        It promises no more than the loss curve, which is checked against the exact cost of cropping.
+        """
+        halved = self.aspect / 2 if self.aspect >= 1 else self.aspect * 2
+        return 1 - max(float(self.predicted_damage[0, HALF].min()), self.loss(halved))
 
     def loss(self, aspect: float) -> float:
         """Return the damage, in [0, 1], expected in a cell of this width over height."""
