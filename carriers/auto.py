@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from carriers import aad, crop
 from carriers.damage import Damage, face_squeeze, measure, with_lines, without_lines
+from carriers.device import Array
 from carriers.footprint import RUINOUS_SQUEEZE, Footprint, footprint
 from carriers.guide import Guide
 from carriers.registry import CARRIERS
@@ -17,6 +18,7 @@ WORTH_A_GUESS = 0.25  # damage below which the slow carriers are not tried
 MOST_FACE_SQUEEZE = 0.06
 MOST_SUBJECT_SQUEEZE = 0.08
 MOST_SQUEEZED = 0.12
+MOST_CUT_OUT = 0.03
 MOST_LINE_DAMAGE = 0.03
 GENTLE = (0.03, 0.07, 0.13)  # log of how much more than a crop the warp's window holds
 FIRM = (0.2, 0.3, 0.45)
@@ -44,9 +46,7 @@ def _best_of(guide: Guide, size: Size, best: Choice, plans: Iterator[tuple[str, 
     must_edit, judged = guide.remove is not None, []
     for name, warp in plans:
         damage = without_lines(guide, size, prints := footprint(warp, guide.size, size))
-        if damage.total < bar and (
-            must_edit or not (damage.squeezed > MOST_SQUEEZED or _distorts_subjects(guide, prints))
-        ):
+        if damage.total < bar and (must_edit or not _looks_edited(guide, prints, damage)):
             judged.append((damage, name, warp, prints))
     for damage, name, warp, prints in sorted(judged, key=lambda entry: entry[0].total):
         if damage.total < bar:
@@ -70,6 +70,23 @@ def _warps(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple[str, 
             yield "aad", aad.deform(guide, size, window)
         if growth < 1 + extra:
             break
+
+
+def _looks_edited(guide: Guide, prints: Footprint, damage: Damage) -> bool:
+    return damage.squeezed > MOST_SQUEEZED or _distorts_subjects(guide, prints) or _cuts_out_subjects(guide, prints)
+
+
+def _cuts_out_subjects(guide: Guide, prints: Footprint) -> bool:
+    """Tell whether a person, or what matters most, goes missing from between parts that are shown."""
+    shown = prints.shown > 0.5
+    between = ~shown & (_enclosed(shown, 0) | _enclosed(shown, 1))
+    subjects = guide.face_mask > 0.5, guide.bodies > 0.5, guide.importance > 0.3
+    return any(bool((subject & between).sum() > MOST_CUT_OUT * subject.sum()) for subject in subjects)
+
+
+def _enclosed(shown: Array, axis: int) -> Array:
+    passed = shown.cumsum(axis)
+    return (passed > 0) & (passed < shown.sum(axis, keepdims=True))
 
 
 def _distorts_subjects(guide: Guide, prints: Footprint) -> bool:

@@ -1,5 +1,7 @@
 """The carriers that choose among plans, auto and multiop, and the masks that steer every carrier."""
 
+from unittest import mock
+
 import cv2
 import numpy as np
 import pytest
@@ -10,8 +12,10 @@ from PIL import Image
 import carriers
 import collage
 from carriers import auto, scale
+from carriers.damage import measure
 from carriers.guide import Guide
 from carriers.registry import CARRIERS
+from carriers.warps import FieldWarp
 from tests.pictures import box_map, clouds, noise, shown_box
 
 SIZE = (360, 200)
@@ -48,6 +52,17 @@ def test_plain_ground_between_subjects_is_given_up_before_a_subject(carrier):
     for box in boxes:
         _, width, height = shown_box(points, box)
         assert width / height == pytest.approx(0.7, abs=0.06) and height > 75
+
+
+def test_auto_takes_nobody_out_of_the_middle_of_a_group():
+    image, importance, boxes = two_subjects()
+    faces, middle = [(x + 15, 60, 40, 45) for x, *_ in boxes], (160, 60, 40, 45)
+    guide = Guide(image, importance, faces=np.array([*faces, middle], float), suggested=["shiftmap"])
+    columns = np.tile(np.r_[:85, 275:360].astype(float), (200, 1))
+    spliced = FieldWarp.of_columns(columns, 360, cut=2)
+    with mock.patch.dict(CARRIERS, shiftmap=lambda *_: spliced):
+        name, _, damage = auto.choose(guide, (170, 200))
+    assert name != "shiftmap" and measure(guide, spliced, (170, 200)).total < damage.total - 0.1
 
 
 def test_auto_would_rather_crop_than_break_a_strong_line():
