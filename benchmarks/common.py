@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from unittest import mock
@@ -68,7 +69,7 @@ def spread(times: list[float]) -> str:
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     header = list(header)
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
 

@@ -12,6 +12,7 @@ import collage
 from benchmarks.common import Kit, peak_megabytes, print_machine, print_table, scratch, timed
 from benchmarks.inputs import album
 from benchmarks.web import first_preview, warm_server
+from collage.server.forms import MOST_BYTES
 from tests.browser import CHROMIUM, Visit
 
 ALBUMS = [
@@ -29,9 +30,12 @@ def row(photos: list[Path], url: str, browser: Browser, output: Path) -> Iterato
     yield f"{timed(lambda: collage.make(photos, cache=False).save(output)):.1f}"
     start, peak = time.perf_counter(), peak_megabytes("collage", "make", *photos, "-o", output, "--no-cache")
     yield f"{time.perf_counter() - start:.1f}"
-    yield f"{timed(post):.1f}"
-    yield f"{first_preview(visit := Visit(browser, url), photos):.1f}"
-    visit.page.close()
+    if sum(photo.stat().st_size for photo in photos) > MOST_BYTES:
+        yield from ["past the upload limit"] * 2
+    else:
+        yield f"{timed(post):.1f}"
+        yield f"{first_preview(visit := Visit(browser, url), photos):.1f}"
+        visit.page.close()
     yield str(peak)
 
 

@@ -7,7 +7,7 @@ from carriers import aad, crop
 from carriers.damage import Damage, face_squeeze, measure, with_lines, without_lines
 from carriers.device import Array
 from carriers.footprint import RUINOUS_SQUEEZE, Footprint, footprint
-from carriers.guide import Guide
+from carriers.guide import GRID, Guide
 from carriers.registry import CARRIERS
 from carriers.warps import AxisWarp, Size, Warp
 
@@ -15,6 +15,7 @@ WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up
 BEST_EASING = 0.7  # `aad` seldom costs less than this share of an even squeeze
 WORTH_A_WARP = 0.1  # damage below which only gentle warps are tried
 WORTH_A_GUESS = 0.25  # damage below which the slow carriers are not tried
+WORTH_A_GAP = 0.06
 MOST_FACE_SQUEEZE = 0.06
 MOST_SUBJECT_SQUEEZE = 0.08
 MOST_SQUEEZED = 0.12
@@ -34,7 +35,7 @@ def choose(guide: Guide, size: Size) -> Choice:
     best: Choice = "crop", warp, measure(guide, warp, size)
     if best[2].total > WORTH_AN_EDIT:
         best = _best_of(guide, size, best, _warps(guide, size, best[2].total), best[2].total - WORTH_AN_EDIT)
-    if best[2].total >= WORTH_A_GUESS:
+    if best[2].total >= WORTH_A_GUESS and (guide.remove is not None or _has_a_gap(guide, size, best[2])):
         guesses = guide.suggested[:GUESSES] if guide.suggested and guide.remove is None else WITHOUT_SUGGESTIONS
         plans = ((name, CARRIERS[name](guide, size)) for name in guesses if name != "crop")
         best = _best_of(guide, size, best, plans, best[2].total - WORTH_AN_EDIT)
@@ -70,6 +71,13 @@ def _warps(guide: Guide, size: Size, crop_damage: float) -> Iterator[tuple[str, 
             yield "aad", aad.deform(guide, size, window)
         if growth < 1 + extra:
             break
+
+
+def _has_a_gap(guide: Guide, size: Size, best: Damage) -> bool:
+    """Tell whether giving up the emptiest strips, wherever they lie, would cost clearly less than the best plan."""
+    strips = guide.xp.sort(guide.worth.sum(int(guide.kept_width(size) > 1)))
+    emptiest = strips[: round(GRID * (1 - min(guide.largest_window(size))))]
+    return float(emptiest.sum()) < best.total - WORTH_A_GAP  # waits for the device
 
 
 def _looks_edited(guide: Guide, prints: Footprint, damage: Damage) -> bool:
