@@ -19,7 +19,7 @@ CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edg
 VISIBLE_FACE_SQUEEZE = 0.085
 VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
 LINE_POINTS = 16
-DISLIKES = {"lost": 1.0, "crushed": 1.9, "faces": 0.3, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py
+DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.4, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py
 
 
 @dataclass(frozen=True)
