@@ -18,13 +18,18 @@ class Shelf:
     def get(self, owner: object, key: int, make: Callable[[], Pixels]) -> Pixels:
         with self._lock:
             self._held[owner] = own = self._held.pop(owner, {})
-        if (pixels := own.get(key)) is None and (pixels := make()).nbytes <= self.most_bytes / 8:
+        if key in own:
+            return own[key]
+        if (pixels := make()).nbytes <= self.most_bytes / 8:
             with self._lock:
                 own[key] = pixels
-                sizes = {other: sum(held.nbytes for held in copies.values()) for other, copies in self._held.items()}
-                excess = sum(sizes.values()) - self.most_bytes
-                for eldest in sizes if excess > 0 else ():
-                    if excess > 0:
-                        excess -= sizes[eldest]
-                        del self._held[eldest]
+                self._make_room()
         return pixels
+
+    def _make_room(self) -> None:
+        sizes = {owner: sum(held.nbytes for held in copies.values()) for owner, copies in self._held.items()}
+        excess = sum(sizes.values()) - self.most_bytes
+        for eldest, size in sizes.items():
+            if excess > 0:
+                del self._held[eldest]
+                excess -= size

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from PIL import Image
 
 import carriers
 import collage
+from collage.decode import Pixels
 from collage.photo import Photo
+from collage.shelf import Shelf
 from collage.sources import MOST_PHOTOS, expand
 from tests.pictures import clouds, encoded, mean_difference, shown_box
 
@@ -24,6 +27,19 @@ def test_a_large_photo_is_decoded_only_as_finely_as_needed(kind):
     assert mean_difference(working.rgb, Image.fromarray(large).reduce(4)) < 8
     assert photo.pixels(0.24).rgb is working.rgb
     assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == [3600, 3600, 7200, 7200]
+
+
+def test_the_shelf_is_bounded_and_lets_go_with_the_owner():
+    shelf, owners, made = Shelf(2400), [Photo(b"", "") for _ in range(9)], []
+
+    def make():
+        made.append(weakref.ref(pixels := Pixels(np.zeros((10, 10, 3), np.uint8), None, (10, 10))))
+        return pixels
+
+    for at in *range(8), 0, 8:
+        shelf.get(owners[at], 1, make)
+    del owners[4]
+    assert [at for at, held in enumerate(made) if held()] == [0, 2, 3, 5, 6, 7, 8]
 
 
 def test_the_callers_pil_image_is_left_as_it_was():
