@@ -33,10 +33,10 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before pip can check)
         sys.exit("retarget-collage needs Python 3.11 or newer.")
+    install("")  # first, so that torch rather than an extra decides the version of the CUDA libraries
     if arguments[:1] == ["test"]:
         install("[dev]")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    install("")
     return subprocess.call([PYTHON, "-m", "collage", *arguments])
 
 
