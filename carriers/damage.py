@@ -16,6 +16,7 @@ FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
 FACE_HARM = (0.75, 0.95, 1.25, 1.25, 0.85, 0.0)
 FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
 CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
+SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
 VISIBLE_FACE_SQUEEZE = 0.085
 VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
 LINE_POINTS = 16
@@ -99,7 +100,9 @@ def face_damage(
 
     widths, heights = (guide.faces[:, 2:] - guide.faces[:, :2]).T
     fits = (widths <= room[0]) & (heights <= room[1])
-    harm = xp.where(fits, by_share_shown(FACE_HARM), xp.minimum(by_share_shown(FACE_HARM), FACE_HARM[0]))
+    most_shown = xp.minimum(room[0] / widths, 1) * xp.minimum(room[1] / heights, 1)
+    harm, shunned = by_share_shown(FACE_HARM), SHUNNED_HARM * xp.maximum(1 - face_shown / most_shown, 0)
+    harm = xp.where(fits, harm, xp.minimum(harm, FACE_HARM[0]) + shunned)
     harm = xp.maximum(harm, xp.minimum(1 - head_shown, CRAMPED_HARM))
     if squeeze is not None:
         harm = xp.maximum(harm, squeezed_face_harm(squeeze))

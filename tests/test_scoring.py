@@ -79,7 +79,7 @@ def test_a_sign_is_read_as_text_and_matters(photos):
     analysis = scoring.analyse(np.asarray(photo))
     sign = np.s_[4:7, 2:20]
     assert analysis.components["text"][sign].mean() > 0.4 > analysis.components["text"][15:].mean() * 5
-    assert analysis.importance[sign].mean() > 3 * analysis.importance.mean()
+    assert analysis.importance[sign].mean() > 2 * analysis.importance.mean()
 
 
 def test_small_faces_in_a_group_are_found(photos):

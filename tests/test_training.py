@@ -81,4 +81,5 @@ def test_one_command_retrains_everything_and_caches_its_stages(tmp_path, monkeyp
     for values in analysis.importance, *(analysis.components[name] for name in ("gaze", "objects", "bodies")):
         row, column = np.unravel_index(values.argmax(), values.shape)
         assert 0.55 < column / values.shape[1] < 0.8 and 0.15 < row / values.shape[0] < 0.5
-    assert max(scenes := scoring.analyse(clouds(90, 60, 3)).scenes, key=scenes.get) == SCENES[3]
+    scenes = scoring.analyse(clouds(90, 60, 3)).scenes
+    assert max(scenes, key=scenes.get) == SCENES[3]

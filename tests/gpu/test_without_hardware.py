@@ -34,6 +34,7 @@ def calls():
         recorded.setdefault(kernel.body.__name__, copy.deepcopy(arguments))
         launch(kernel, parts, *arguments)
 
+    run(next(iter(JOBS)), "cpu")  # numba must meet the real np.empty first
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Kernel, "on_cpu", record)
         patch.setattr(np, "empty", np.zeros)  # scratch space that a kernel leaves alone must compare equal
