@@ -34,17 +34,17 @@ def choose(guide: Guide, size: Size) -> Choice:
     warp = AxisWarp.of_window(crop.best_window(guide, *guide.largest_window(size))[0], guide.xp)
     best: Choice = "crop", warp, measure(guide, warp, size)
     if best[2].total > WORTH_AN_EDIT:
-        best = _best_of(guide, size, best, _warps(guide, size, best[2].total), best[2].total - WORTH_AN_EDIT)
+        best = _best_of(guide, size, best, _warps(guide, size, best[2].total))
     if best[2].total >= WORTH_A_GUESS and (guide.remove is not None or _has_a_gap(guide, size, best[2])):
         guesses = guide.suggested[:GUESSES] if guide.suggested and guide.remove is None else WITHOUT_SUGGESTIONS
         plans = ((name, CARRIERS[name](guide, size)) for name in guesses if name != "crop")
-        best = _best_of(guide, size, best, plans, best[2].total - WORTH_AN_EDIT)
+        best = _best_of(guide, size, best, plans)
     return best
 
 
-def _best_of(guide: Guide, size: Size, best: Choice, plans: Iterator[tuple[str, Warp]], bar: float) -> Choice:
-    """Return the plan of least damage below `bar`, or else `best`. Lines are judged only where they could decide."""
-    must_edit, judged = guide.remove is not None, []
+def _best_of(guide: Guide, size: Size, best: Choice, plans: Iterator[tuple[str, Warp]]) -> Choice:
+    """Return the plan of least damage if it clearly beats `best`. Lines are judged only where they could decide."""
+    bar, must_edit, judged = best[2].total - WORTH_AN_EDIT, guide.remove is not None, []
     for name, warp in plans:
         damage = without_lines(guide, size, prints := footprint(warp, guide.size, size))
         if damage.total < bar and (must_edit or not _looks_edited(guide, prints, damage)):

@@ -48,9 +48,7 @@ def _padded(image: Array, warp: PadWarp, size: Size) -> Array:
 def _backdrop(photo: Array, size: Size) -> Array:
     """Cover the output with the photo's middle, blurred and a little darker."""
     xp = namespace(photo)
-    shares = np.divide(size, photo.shape[1::-1])
-    across, down = (shares / shares.max() / 2).tolist()
-    middle = AxisWarp.of_window((0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down), xp)
+    middle = AxisWarp.of_middle(photo.shape[1::-1], size, xp)
     width, height = (math.ceil(side * BACKDROP_CELLS / max(size)) for side in size)
     soft = (0.85 * blur(resample(photo, middle, (width, height)), 3.5)).astype(xp.uint8)
     return resize(soft, size)

@@ -58,6 +58,13 @@ class AxisWarp(Warp):
         left, top, right, bottom = window
         return cls(xp.asarray([[0.0, 1.0], [left, right]]), xp.asarray([[0.0, 1.0], [top, bottom]]))
 
+    @classmethod
+    def of_middle(cls, source_size: Size, size: Size, xp: ModuleType) -> "AxisWarp":
+        """Cover the output with the middle of the source, undistorted."""
+        shares = np.divide(size, source_size)
+        across, down = (shares / shares.max() / 2).tolist()
+        return cls.of_window((0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down), xp)
+
     @property
     def xp(self) -> ModuleType:
         return namespace(self.columns)

@@ -29,10 +29,8 @@ class Canvas:
         self.xp, self.pixels = xp, xp.empty((size[1], size[0], len(channels)), xp.uint8)
         self.pixels[:] = xp.asarray(np.tile(np.array(channels, np.uint8), (size[0], 1)))
         if picture:
-            shares = np.divide(size, picture.small_copy().size)
-            across, down = (shares / shares.max() / 2).tolist()
-            middle = AxisWarp.of_window((0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down), xp)
-            self.lay(picture, middle, shares.max(), (0, 0, *size))
+            source = picture.small_copy().size
+            self.lay(picture, AxisWarp.of_middle(source, size, xp), np.divide(size, source).max(), (0, 0, *size))
 
     def lay(self, photo: Photo, warp: Warp, scale: float, box: Box, radius: int = 0) -> None:
         """Render a warp of the photo, which it magnifies by `scale`, into a box."""
