@@ -91,7 +91,7 @@ def _score(batch: list[tuple[int, Given]], options: ScoreOptions) -> list[Scored
             continue
         photo = item if isinstance(item, Photo) else Photo(item, name_of(item, index))
         try:
-            if options.cache and (analysis := cache.load(photo.digest())):
+            if options.cache and (analysis := cache.load(photo.digest(), options)):
                 done.append(Scored(index, photo.name, analysis, photo))
             else:
                 new.append((index, photo, photo.small_copy()))
@@ -106,6 +106,6 @@ def _score(batch: list[tuple[int, Given]], options: ScoreOptions) -> list[Scored
     )
     for (index, photo, _), analysis in zip(new, analyses, strict=True):
         if options.cache:
-            cache.save(photo.digest(), analysis)
+            cache.save(photo.digest(), analysis, options)
         done.append(Scored(index, photo.name, analysis, photo))
     return done

@@ -1,7 +1,6 @@
-"""Keep analyses on disk, by content and model version, and other small records. Any failure costs only time."""
+"""Keep analyses on disk, by content and model, and other small records. Any failure costs only time."""
 
 import functools
-import hashlib
 import logging
 import shutil
 import sqlite3
@@ -13,7 +12,8 @@ import diskcache
 import numpy as np
 import safetensors.numpy
 
-from scoring import Analysis, model_version
+from collage.options import ScoreOptions
+from scoring import Analysis, model_identity
 from scoring.weights import cache_folder
 
 MOST_BYTES = 256_000_000  # in each section
@@ -22,18 +22,18 @@ Value = TypeVar("Value")
 logger = logging.getLogger(__name__)
 
 
-def load(digest: str) -> Analysis | None:
+def load(digest: str, options: ScoreOptions) -> Analysis | None:
     def parse(data: bytes) -> Analysis:
         fields: dict[str, Any] = safetensors.numpy.load(data)
         fields |= {name: value.item() for name, value in fields.items() if value.ndim == 0}
         return Analysis(tuple(fields.pop("size").tolist()), **fields)
 
-    return read("analyses", _key(digest), parse)
+    return read("analyses", _key(digest, options), parse)
 
 
-def save(digest: str, analysis: Analysis) -> None:
+def save(digest: str, analysis: Analysis, options: ScoreOptions) -> None:
     fields = {name: np.array(value, order="C") for name, value in vars(analysis).items()}
-    write("analyses", _key(digest), safetensors.numpy.save(fields))
+    write("analyses", _key(digest, options), safetensors.numpy.save(fields))
 
 
 def read(section: str, key: str, parse: Callable[[bytes], Value]) -> Value | None:
@@ -61,11 +61,5 @@ def _store(folder: Path) -> diskcache.Cache:
     return diskcache.Cache(str(folder), timeout=2, size_limit=MOST_BYTES, disk_min_file_size=1_000_000)
 
 
-def _key(digest: str) -> str:
-    return f"{model_version()}-{_decoder_version()}-{digest}"
-
-
-@functools.cache
-def _decoder_version() -> str:
-    code = b"".join(Path(__file__).with_name(name).read_bytes() for name in ("colour.py", "decode.py", "photo.py"))
-    return hashlib.sha256(code).hexdigest()[:8]
+def _key(digest: str, options: ScoreOptions) -> str:
+    return f"{model_identity(options.device, options.model_dir)}-{digest}"

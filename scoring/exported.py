@@ -1,6 +1,5 @@
 """The CPU's engine: ONNX Runtime, on an export of the torch modules that is made once and kept."""
 
-import hashlib
 import logging
 import shutil
 import subprocess
@@ -11,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from scoring.weights import ModelError, cache_folder, network_version
+from scoring.identity import network_identity
+from scoring.weights import ModelError, cache_folder
 
 STAGES = ("positions", "describe", "fuse", "rank")
 MOST_KEPT = 6
@@ -38,9 +38,7 @@ class Exported:
 def load_exported(checkpoint: Path, heads: Path) -> Exported:
     """Load the export, making it if it is missing or damaged."""
     onnxruntime.disable_telemetry_events()
-    stamp = checkpoint.stat()
-    identity = f"{checkpoint.resolve()} {stamp.st_size} {stamp.st_mtime_ns} {network_version(heads)}"
-    folder = cache_folder() / "models" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    folder = cache_folder() / "models" / network_identity(checkpoint, heads)
     try:
         return Exported(folder)
     except Exception:  # the runtime's errors share no base class

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from carriers.device import Device, has_cuda_driver
+from carriers.device import Device
+from scoring.engines import engine_for
 from scoring.faces import face_map, find_faces, has_small_faces
+from scoring.identity import network_identity
 from scoring.network_input import CLOSER, PATCH, in_patches, network_input
 from scoring.vocabulary import CHANNELS, MAP_SIDE
 from scoring.weights import find_backbone, find_heads
@@ -70,32 +72,22 @@ class Network:
 
 def batch_size(device: Device = "auto") -> int:
     """Return how many photos the network takes at once."""
-    return BATCH[_resolved(device)]
+    return BATCH[engine_for(device)]
 
 
 def load_network(device: Device = "auto", model_dir: Path | None = None) -> Network:
-    """Return the network, loading it only the first time."""
+    """Return the network, loading it only the first time and when its files have changed."""
     with _loading:
-        return _load(_resolved(device), find_backbone(model_dir), find_heads())
+        checkpoint, heads = find_backbone(model_dir), find_heads()
+        return _load(engine_for(device), checkpoint, heads, network_identity(checkpoint, heads))
 
 
-@functools.cache
-def _resolved(device: Device) -> str:
-    if device != "auto":
-        return device
-    if not has_cuda_driver():
-        return "cpu"
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-@functools.cache
-def _load(device: str, checkpoint: Path, heads: Path) -> Network:
-    if device == "cuda":
+@functools.lru_cache(maxsize=4)
+def _load(engine: str, checkpoint: Path, heads: Path, identity: str) -> Network:
+    if engine == "cuda":
         from scoring.model import Stages
 
-        return Network(Stages.load(checkpoint, heads, device))
+        return Network(Stages.load(checkpoint, heads, engine))
     from scoring.exported import load_exported
 
     return Network(load_exported(checkpoint, heads))

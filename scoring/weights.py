@@ -1,7 +1,5 @@
 """Find the backbone's checkpoint and the trained heads."""
 
-import functools
-import hashlib
 import logging
 import os
 from pathlib import Path
@@ -13,8 +11,7 @@ CHECKPOINT = "model.safetensors"
 FOLDER_VARIABLE = "COLLAGE_MODEL_DIR"
 HEADS_VARIABLE = "COLLAGE_HEADS"
 CACHE_VARIABLE = "COLLAGE_CACHE_DIR"
-PACKAGE = Path(__file__).parent
-HEADS = PACKAGE.parent / "assets" / "heads.safetensors"
+HEADS = Path(__file__).parents[1] / "assets" / "heads.safetensors"
 
 logger = logging.getLogger(__name__)
 
@@ -23,14 +20,23 @@ class ModelError(RuntimeError):
     """The backbone or the heads could not be found, downloaded or read."""
 
 
+def own_backbone(folder: Path | None = None) -> Path | None:
+    """Return the checkpoint in the user's folder, or None if no folder is named."""
+    named = folder or os.environ.get(FOLDER_VARIABLE)
+    if not named:
+        return None
+    checkpoint = Path(named).expanduser() / CHECKPOINT
+    if not checkpoint.is_file():
+        raise ModelError(f"The model folder {named} has no {CHECKPOINT}. Put that file of {BACKBONE} in it.")
+    return checkpoint
+
+
 def find_backbone(folder: Path | None = None) -> Path:
     """Return the checkpoint in the user's folder, or else the hub's, which is downloaded once."""
-    if named := folder or os.environ.get(FOLDER_VARIABLE):
-        checkpoint = Path(named).expanduser() / CHECKPOINT
-        if not checkpoint.is_file():
-            raise ModelError(f"The model folder {named} has no {CHECKPOINT}. Put that file of {BACKBONE} in it.")
-        return checkpoint
+    return own_backbone(folder) or _hub_backbone()
 
+
+def _hub_backbone() -> Path:
     import huggingface_hub
 
     if isinstance(cached := huggingface_hub.try_to_load_from_cache(BACKBONE, CHECKPOINT), str):
@@ -55,25 +61,3 @@ def find_heads() -> Path:
 
 def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("retarget-collage")).expanduser()
-
-
-def model_version() -> str:
-    """Return a fingerprint of everything that decides an analysis: the heads, and the code around them."""
-    return _analysis_version(find_heads())
-
-
-@functools.cache
-def network_version(heads: Path) -> str:
-    """Return a fingerprint of the heads and of the torch code that runs them."""
-    modules = (path.read_bytes() for path in sorted(PACKAGE.glob("*.py")))
-    return _fingerprint([heads.read_bytes(), *(code for code in modules if b"\nimport torch" in code)])
-
-
-@functools.cache
-def _analysis_version(heads: Path) -> str:
-    files = [*sorted(PACKAGE.glob("*.py")), *sorted((PACKAGE.parent / "carriers").glob("*.py"))]
-    return _fingerprint([network_version(heads).encode(), *map(Path.read_bytes, files)])
-
-
-def _fingerprint(parts: list[bytes]) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -1,11 +1,16 @@
+import os
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import collage
 from collage import cache
+from collage.options import ScoreOptions
+from scoring import ModelError, model_identity
+from scoring.weights import find_heads
 from tests.pictures import noise
 
 
@@ -19,11 +24,44 @@ def test_the_cache_goes_by_content_and_changes_no_pixel(folder, analysed):
     assert len(analysed) == 9
 
 
-def test_a_new_model_version_reuses_nothing(photos, analysed, monkeypatch):
+def test_a_new_version_reuses_nothing(photos, analysed, monkeypatch):
     collage.score(photos[0])
-    monkeypatch.setattr("collage.cache.model_version", lambda: "retrained")
+    for count, name in enumerate(["ANALYSIS_VERSION", "DECODER_VERSION"], 2):
+        monkeypatch.setattr(f"scoring.identity.{name}", -1)
+        collage.score(photos[0])
+        assert len(analysed) == count
+
+
+def test_another_model_folder_is_not_answered_from_the_cache(photos, tmp_path):
     collage.score(photos[0])
-    assert len(analysed) == 2
+    (tmp_path / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(ModelError, match="not a whole checkpoint"):
+        collage.score(photos[0], model_dir=tmp_path)
+
+
+def test_the_identity_follows_the_engine_the_backbone_and_the_heads(tmp_path, monkeypatch):
+    seen = [model_identity("cpu"), model_identity("cuda")]
+    for content in b"one", b"another":
+        (tmp_path / "model.safetensors").write_bytes(content)
+        seen.append(model_identity("cpu", tmp_path))
+    (heads := tmp_path / "heads").write_bytes(find_heads().read_bytes())
+    monkeypatch.setenv("COLLAGE_HEADS", str(heads))
+    assert model_identity("cpu") == seen[0]
+    heads.write_bytes(b"retrained")
+    seen.append(model_identity("cpu"))
+    monkeypatch.setattr("scoring.identity.EXPORT_VERSION", -1)
+    assert len({*seen, model_identity("cpu")}) == 6
+
+
+def test_cached_photos_need_no_model(folder, tmp_path):
+    collage.score(folder, device="cpu")
+    script = f"""if True:
+        import sys, collage
+        assert len(collage.score({str(folder)!r}, device="cpu").photos) == 4
+        assert not {{"torch", "onnxruntime", "huggingface_hub"}} & set(sys.modules)
+    """
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    assert subprocess.run([sys.executable, "-c", script], env=offline).returncode == 0
 
 
 def test_a_damaged_store_or_entry_is_replaced(photos, private_cache, analysed):
@@ -31,7 +69,7 @@ def test_a_damaged_store_or_entry_is_replaced(photos, private_cache, analysed):
     (private_cache / "analyses" / "cache.db").write_bytes(b"rubbish" * 999)
     [scored] = [collage.score(photos[0]) for _ in range(3)][-1].photos
     assert len(scored.analysis.faces) == 1 and len(analysed) == 2
-    cache.write("analyses", cache._key(scored.photo.digest()), b"rubbish")
+    cache.write("analyses", cache._key(scored.photo.digest(), ScoreOptions()), b"rubbish")
     assert [len(collage.score(photos[0]).photos) for _ in range(2)] == [1, 1] and len(analysed) == 3
 
 
@@ -42,7 +80,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(photos, private_cache, a
 
 def test_an_entry_is_far_too_small_to_hold_the_photo():
     [scored] = collage.score(noise(1000, 800)).photos
-    assert cache.read("analyses", cache._key(scored.photo.digest()), len) < 70_000
+    assert cache.read("analyses", cache._key(scored.photo.digest(), ScoreOptions()), len) < 70_000
 
 
 def test_the_oldest_entries_give_way(monkeypatch):
