@@ -1,6 +1,7 @@
 """Damage by human labels, on photos left out of training: ``python -m benchmarks.quality KIT``."""
 
-from collections import Counter
+import functools
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,7 @@ from carriers.warps import Size
 from scoring.training.datasets import Sample, load
 
 CANVASES = ((1800, 1200), (1400, 1400), (1080, 1920))
+MOST = 400  # single photos of each set
 ALBUM_SETS = ("osie", "eyecrowd", "fddb")
 
 
@@ -29,10 +31,17 @@ class Tally:
     yardstick: ModuleType
     gaze: list[float] = field(default_factory=list)
     faces: Counter[str] = field(default_factory=Counter)
+    subjects: Counter[str] = field(default_factory=Counter)
+    fill: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by data set
+    spliced: int = 0
 
     def add(self, sample: Sample, source_xy: np.ndarray) -> None:
         size = Image.open(sample.path).size
         geometry = self.yardstick.Geometry(source_xy, size)
+        self.spliced += geometry.spliced
+        self.fill[sample.dataset].append(geometry.blank)
+        if sample.object_mask is not None:
+            self.subjects[geometry.subject(sample.objects() > 127)[0]] += 1
         if sample.fixations is not None:
             self.gaze.append(geometry.gaze_damage(sample.fixations * size))
         if sample.faces is not None:
@@ -79,19 +88,30 @@ def halved(size: Size) -> Size:
     return (width // 2, height) if width >= height else (width, height // 2)
 
 
-def half_rows(kit: Path, split: str, carriers: list[str]) -> Iterator[list[str]]:
-    samples = load(kit / "data", "osie", split) + load(kit / "data", "fddb", split)
-    methods = {
-        f"`{name}`": lambda path, size, name=name: collage.retarget(path, size, name).source_xy() for name in carriers
-    }
-    methods["libvips attention"] = vips_source_xy
-    methods["centre crop"] = lambda path, size: vips_source_xy(path, size, "centre")
-    for name, fit in methods.items():
+def story(size: Size) -> Size:
+    return 360, 640
+
+
+def banner(size: Size) -> Size:
+    return 750, 250
+
+
+def single_rows(kit: Path, split: str, carriers: list[str]) -> Iterator[list[str]]:
+    def ours(carrier: str) -> Callable[[Path, Size], np.ndarray]:
+        return lambda path, size: collage.retarget(path, size, carrier).source_xy()
+
+    samples = [sample for name in ("osie", "fddb", "duts") for sample in load(kit / "data", name, split)[:MOST]]
+    methods = [(f"`{name}`", ours(name), halved) for name in carriers]
+    methods += [("libvips attention", vips_source_xy, halved)]
+    methods += [("centre crop", functools.partial(vips_source_xy, crop="centre"), halved)]
+    methods += [("`auto`, 9:16", ours("auto"), story), ("`auto`, 3:1", ours("auto"), banner)]
+    for name, fit, shape in methods:
         tally = Tally(load_yardstick(kit))
         for sample in samples:
-            tally.add(sample, fit(sample.path, halved(Image.open(sample.path).size)))
-        shares = np.mean(tally.gaze), *map(tally.share, ("whole", "squeezed", "sliced", "lost"))
-        yield [name, *(f"{share:.1%}" for share in shares)]
+            tally.add(sample, fit(sample.path, shape(Image.open(sample.path).size)))
+        misshapen = (tally.subjects["torn"] + tally.subjects["squeezed"]) / tally.subjects.total()
+        shares = np.mean(tally.gaze), np.mean(tally.fill["osie"]), tally.share("whole"), np.mean(tally.fill["fddb"])
+        yield [name, *(f"{share:.1%}" for share in (*shares, misshapen)), f"{tally.spliced} of {len(samples)}"]
 
 
 def main(
@@ -104,8 +124,9 @@ def main(
     if album_count:
         header = "mixed albums", "gaze damage", "faces not whole", "blank", "largest / smallest cell"
         print_table(header, album_rows(kit, split, album_count))
-    header = "half the long side", "OSIE gaze damage", "FDDB faces whole", "squeezed", "sliced", "lost"
-    print_table(header, half_rows(kit, split, carrier or ["auto", "crop"]))
+    header = "half the long side", "OSIE gaze damage", "fill", "FDDB faces whole", "fill"
+    header += "DUTS subjects torn or squeezed", "spliced"
+    print_table(header, single_rows(kit, split, carrier or ["auto", "crop"]))
 
 
 if __name__ == "__main__":

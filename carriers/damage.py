@@ -49,7 +49,7 @@ class Damage:
 
 def measure(guide: Guide, warp: Warp, size: Size) -> Damage:
     """Judge `warp`, drawn at `size`, by its geometry alone."""
-    return judge(guide, warp, size, footprint(warp, guide.size, size))
+    return judge(guide, warp, size, footprint(warp, guide.size, size, guide.visibility))
 
 
 def judge(guide: Guide, warp: Warp, size: Size, prints: Footprint) -> Damage:
@@ -62,7 +62,7 @@ def without_lines(guide: Guide, size: Size, prints: Footprint) -> Damage:
     xp = guide.xp
     severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
     face_shown, head_shown = (guide.box_means(prints.shown, boxes) for boxes in (guide.faces, guide.heads))
-    faces = face_damage(guide, face_shown, head_shown, guide.largest_window(size), face_squeeze(guide, prints))
+    faces = face_damage(guide, face_shown, head_shown, guide.room(size), face_squeeze(guide, prints))
     return Damage(  # each float() waits for the device
         lost=float((guide.worth * (1 - prints.shown)).sum()),
         squeezed=float((guide.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from carriers.device import Array
 from carriers.guide import GRID
 from carriers.launch import Kernel, accumulate, helper, lanes
+from carriers.visibility import ALL_SEEN, Visibility
 from carriers.warps import Size, Warp
 
 QUADS = 96  # the output is judged in this many quadrilaterals each way
@@ -17,24 +18,26 @@ TEAR_WIDTH = 3.0  # a cut spoils this many quadrilaterals' worth of what it runs
 class Footprint(NamedTuple):
     """Maps on the guide's grid."""
 
-    shown: Array  # share of the cell that appears in the output
+    shown: Array  # share of the cell that is seen in the output
     squeeze: Array  # log of the change in aspect ratio, times `shown`
     spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
     landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
-    blank: float  # share of the output that shows no part of the source
+    blank: float  # share of the visible output that shows no part of the source
 
 
-def footprint(warp: Warp, source_size: Size, size: Size) -> Footprint:
+def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility = ALL_SEEN) -> Footprint:
     xp = warp.xp
     left, top, right, bottom = warp.frame
-    corners = warp.sample(xp.linspace(left, right, QUADS + 1), xp.linspace(top, bottom, QUADS + 1))
+    across, down = xp.linspace(left, right, QUADS + 1), xp.linspace(top, bottom, QUADS + 1)
+    corners, seen = warp.sample(across, down), visibility.shares(across, down)
     sums = xp.zeros((5, GRID, GRID))
     source_aspect, aspect = source_size[0] / source_size[1], size[0] * (right - left) / (size[1] * (bottom - top))
-    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), source_aspect, aspect, sums)
+    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), seen, source_aspect, aspect, sums)
     shown = xp.minimum(sums[0], 1)
     repeats = xp.maximum(sums[0], 1)
     landing = (sums[3:] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
-    blank = 1 - (right - left) * (bottom - top) * float(xp.isfinite(corners[..., 0]).mean())  # waits for the device
+    filled = float((seen * xp.isfinite(corners[1:, 1:, 0])).mean())  # waits for the device
+    blank = max(0.0, 1 - (right - left) * (bottom - top) * filled / max(visibility.area, 1e-9))
     return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank)
 
 
@@ -51,7 +54,9 @@ def _cell(position: float) -> int:
 
 
 @Kernel
-def _splat(part: int, parts: int, corners: Array, source_aspect: float, aspect: float, sums: Array) -> None:
+def _splat(
+    part: int, parts: int, corners: Array, seen: Array, source_aspect: float, aspect: float, sums: Array
+) -> None:
     """Add each quadrilateral, as an upright box of its area, to the source cells under it."""
     for index in lanes(QUADS * QUADS):
         row, column = index // QUADS, index % QUADS
@@ -68,7 +73,7 @@ def _splat(part: int, parts: int, corners: Array, source_aspect: float, aspect: 
             whole = min(abs(x_across) * source_aspect / aspect, abs(y_down)) ** 2 * aspect / source_aspect
             for corner in range(4):
                 point = quad[corner // 2, corner % 2]
-                accumulate(sums, (2, _cell(point[1]), _cell(point[0])), TEAR_WIDTH * whole / 4)
+                accumulate(sums, (2, _cell(point[1]), _cell(point[0])), seen[row, column] * TEAR_WIDTH * whole / 4)
             continue
         spoilt = 1 - math.exp(-((squeeze / RUINOUS_SQUEEZE) ** 2))
         half_width, half_height = area / y_down / 2, y_down / 2
@@ -76,6 +81,7 @@ def _splat(part: int, parts: int, corners: Array, source_aspect: float, aspect: 
             height = max(0.0, min(y + half_height, cell_y + 1.0) - max(y - half_height, cell_y + 0.0))
             for cell_x in range(_cell(x - half_width), _cell(x + half_width) + 1):
                 share = height * max(0.0, min(x + half_width, cell_x + 1.0) - max(x - half_width, cell_x + 0.0))
+                share *= seen[row, column]
                 dx, dy = cell_x + 0.5 - x, cell_y + 0.5 - y
                 accumulate(sums, (0, cell_y, cell_x), share)
                 accumulate(sums, (1, cell_y, cell_x), share * squeeze)

@@ -1,7 +1,7 @@
 """What a carrier knows about a photo."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from types import ModuleType
 
@@ -11,7 +11,8 @@ import numpy as np
 from carriers.device import Array, namespace, to_host
 from carriers.maps import blur, cell_overlaps, gradient_strength, resize_map
 from carriers.resample import fit_within, resize
-from carriers.warps import WHOLE, AxisWarp, Size, Warp
+from carriers.visibility import ALL_SEEN, Visibility
+from carriers.warps import WHOLE, AxisWarp, Size, Warp, Window
 
 GRID = 128  # every map has this many cells each way, whatever the photo's shape
 THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
@@ -33,11 +34,11 @@ class Guide:
     ----------
     image : (height, width, 3) uint8, at any resolution. Its device is where all planning runs.
         It may be a function that returns that, which a plain crop never calls. Then give `size` and `xp` too.
-    importance, bodies, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
-        Without `importance`, local contrast stands in.
+    importance, bodies, objects, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
+        Without `importance`, local contrast stands in. `objects` are the animals and the main things.
     faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
     size : the photo's true size, if `image` is a reduced copy.
-    suggested : carriers for "auto" to try, the most promising first.
+    visibility : the parts of the output that will be seen.
     """
 
     def __init__(
@@ -47,15 +48,16 @@ class Guide:
         *,
         faces: np.ndarray | None = None,
         bodies: Array | None = None,
+        objects: Array | None = None,
         protect: Array | None = None,
         remove: Array | None = None,
         size: Size | None = None,
-        suggested: Sequence[str] = (),
+        visibility: Visibility = ALL_SEEN,
         xp: ModuleType | None = None,
     ) -> None:
         self._fetch = image if callable(image) else lambda: image
         self.size: Size = size or (self.image.shape[1], self.image.shape[0])
-        self.suggested = suggested
+        self.visibility, self._objects = visibility, objects
         self.xp: ModuleType = xp or namespace(self.image)
         self.protect, self.remove = self._mask(protect), self._mask(remove)
         self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
@@ -89,6 +91,23 @@ class Guide:
     def largest_window(self, size: Size) -> tuple[float, float]:
         """Return the width and height, as fractions, of the largest window with the shape of `size`."""
         return min(1, self.kept_width(size)), min(1, 1 / self.kept_width(size))
+
+    def room(self, size: Size) -> tuple[float, float]:
+        """Return the width and height of the part of the largest window that will be seen."""
+        width, height = self.largest_window(size)
+        return width * self.visibility.extent[0], height * self.visibility.extent[1]
+
+    def starts_showing(self, box: Window, extent: float, axis: int) -> tuple[float, float]:
+        """Return the earliest and latest start, along an axis, of a window of this extent in which `box` is seen."""
+        seen = self.visibility.window
+        return box[axis + 2] - seen[axis + 2] * extent, box[axis] - seen[axis] * extent
+
+    @cached_property
+    def subjects(self) -> Array:
+        """How surely each cell shows a person, an animal or a main object, whose shape must not change."""
+        things = self.importance if self._objects is None else self._on_grid(self._objects)
+        subjects = self.xp.maximum(self.xp.maximum(things, self.bodies), self._touched(self.heads))
+        return subjects if self.protect is None else self.xp.maximum(subjects, self._on_grid(self.protect))
 
     @cached_property
     def thumbnail(self) -> Array:
@@ -165,7 +184,7 @@ class Guide:
                 setattr(flipped, name, value[:, self.xp.asarray([1, 0, 3, 2])])
             elif name != "xp" and getattr(value, "ndim", 0) >= 2:
                 setattr(flipped, name, value.swapaxes(0, 1))
-        flipped.size = self.size[::-1]
+        flipped.size, flipped.visibility = self.size[::-1], self.visibility.transposed()
         return flipped
 
     def narrowing(self, plan: Callable[["Guide", Size], Warp], size: Size) -> Warp:

@@ -28,7 +28,7 @@ def _narrow(guide: Guide, size: Size) -> Warp:
     palette = _palette(guide, colours, guide.xp.ones((GRID, GRID)))
 
     def cost(warp: Warp) -> float:
-        prints = footprint(warp, guide.size, size)
+        prints = footprint(warp, guide.size, size, guide.visibility)
         change = float(guide.xp.abs(_palette(guide, colours, prints.shown) - palette).sum()) / 2  # waits for the device
         return judge(guide, warp, size, prints).total + COLOUR_COST * change
 

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from carriers.device import Array, namespace
-from carriers.maps import blur
+from carriers.maps import blur, centres, lerp
 from carriers.remap import remap
 from carriers.resample import resample, resize
-from carriers.warps import WHOLE, AxisWarp, FieldWarp, PadWarp, Size, Warp
+from carriers.warps import AxisWarp, FieldWarp, PadWarp, Size, Warp, Window
 
-BACKDROP_CELLS = 96
+BACKDROP_CELLS, BACKDROP_BLUR, BACKDROP_BRIGHTNESS = 48, 5.0, 0.9  # chosen by eye
 
 
 def render(image: Array, warp: Warp, size: Size) -> Array:
@@ -35,9 +35,11 @@ def _no_larger_than_needed(image: Array, size: Size) -> Array:
 def _padded(image: Array, warp: PadWarp, size: Size) -> Array:
     xp = namespace(image)
     left, top, right, bottom = np.rint(np.multiply(warp.frame, size * 2)).astype(int).tolist()
-    photo = resample(image, AxisWarp.of_window(WHOLE, xp), (max(1, right - left), max(1, bottom - top)))
+    (first_x, last_x), (first_y, last_y) = warp.columns[1].tolist(), warp.rows[1].tolist()  # waits for the device
+    shown = AxisWarp.of_window((first_x, first_y, last_x, last_y), xp)
+    photo = resample(image, shown, (max(1, right - left), max(1, bottom - top)))
     if warp.fill is None:
-        output = _backdrop(photo, size)
+        output = _backdrop(photo, warp.frame, size)
     else:
         output = xp.empty((size[1], size[0], 3), xp.uint8)
         output[:] = xp.asarray(warp.fill, xp.uint8)
@@ -45,10 +47,15 @@ def _padded(image: Array, warp: PadWarp, size: Size) -> Array:
     return output
 
 
-def _backdrop(photo: Array, size: Size) -> Array:
-    """Cover the output with the photo's middle, blurred and a little darker."""
+def _backdrop(photo: Array, frame: Window, size: Size) -> Array:
+    """Continue the colours along the photo's edges over the output, blurred and a little darker.
+
+    An enlarged copy of the photo would put a giant blurred face beside a portrait.
+    """
     xp = namespace(photo)
-    middle = AxisWarp.of_middle(photo.shape[1::-1], size, xp)
-    width, height = (math.ceil(side * BACKDROP_CELLS / max(size)) for side in size)
-    soft = (0.85 * blur(resample(photo, middle, (width, height)), 3.5)).astype(xp.uint8)
-    return resize(soft, size)
+    soft = blur(resize(photo, (BACKDROP_CELLS, BACKDROP_CELLS)), BACKDROP_BLUR)
+    for axis in 0, 1:
+        in_photo = (centres(BACKDROP_CELLS, xp) - frame[axis]) / (frame[axis + 2] - frame[axis])
+        soft = lerp(soft, xp.clip(in_photo, 0, 1) * (BACKDROP_CELLS - 1), 1 - axis)
+    calm = 0.6 * blur(soft, BACKDROP_BLUR) + 0.4 * soft.mean((0, 1))
+    return resize((BACKDROP_BRIGHTNESS * calm).astype(xp.uint8), size)

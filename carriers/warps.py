@@ -130,7 +130,7 @@ class FieldWarp(Warp):
 
 @dataclass(frozen=True)
 class PadWarp(AxisWarp):
-    """The whole photo inside `frame`, over a plain colour or, where `fill` is None, a blurred copy of itself."""
+    """A window of the photo inside `frame`, over a plain colour or, where `fill` is None, a blur of its own colours."""
 
     frame: Window = WHOLE
     fill: tuple[int, int, int] | None = None

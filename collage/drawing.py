@@ -77,7 +77,7 @@ def caption_of(slot: Slot, design: Design) -> str:
 def plan_cell(slot: Slot, design: Design, box: Box, cells: int, device: Device) -> tuple[Fit, Caption | None]:
     """Fit a photo and its caption to a box, on a page of this many cells."""
     size, caption_height = box[2:], round(lettering.CAPTION_HEIGHT * math.sqrt(math.prod(design.size) / max(6, cells)))
-    fitted = fit(slot.photo, slot.direction, size, design.carrier, device)
+    fitted = fit(slot.photo, slot.direction, size, design.carrier, device, Frame.of(design).untrimmed(box))
     if not (text := caption_of(slot, design)):
         return fitted, None
     lettering.check_letters(text)
@@ -88,4 +88,5 @@ def plan_cell(slot: Slot, design: Design, box: Box, cells: int, device: Device) 
         return fitted, Caption(text, np.divide((x, y, x + width, y + height), size * 2), beneath=False)
     shorter = size[0], size[1] - min(caption_height, size[1] // 3)
     caption = Caption(text, np.array([0.02, shorter[1] / size[1], 0.98, 1]), beneath=True)
-    return fit(slot.photo, slot.direction, shorter, design.carrier, device), caption
+    seen = Frame.of(design).untrimmed((*box[:2], *shorter))
+    return fit(slot.photo, slot.direction, shorter, design.carrier, device, seen), caption

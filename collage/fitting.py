@@ -11,6 +11,7 @@ from carriers.device import Device, device_namespace, to_host
 from carriers.fitted import plan
 from carriers.footprint import footprint
 from carriers.guide import Guide
+from carriers.visibility import Visibility
 from carriers.warps import AxisWarp, Size, Warp, Window
 from collage.album import Scored
 from collage.masks import painted_mask
@@ -28,15 +29,17 @@ class Fit(NamedTuple):
     faces_cut: int  # that are partly or wholly out of the cell
 
 
-def fit(photo: Scored, direction: Direction, size: Size, carrier: str, device: Device) -> Fit:
+def fit(photo: Scored, direction: Direction, size: Size, carrier: str, device: Device, seen: Window) -> Fit:
+    """Plan for a cell of this size, of which the window `seen` is left after trimming."""
     carrier = direction.carrier or carrier
-    key = size, carrier, device, direction.uncut, direction.zoom, direction.pan, direction.keep
+    key = size, seen, carrier, device, direction.uncut, direction.zoom, direction.pan, direction.keep
     if (found := photo.fits.get(key)) is None:
         xp, protect = device_namespace(device), painted_mask(direction.keep, photo.analysis.aspect)
-        guide = photo.analysis.guide(lambda: xp.asarray(photo.photo.small_copy().rgb), protect=protect, xp=xp)
+        guide = photo.analysis.guide(
+            lambda: xp.asarray(photo.photo.small_copy().rgb), protect=protect, visibility=Visibility(seen), xp=xp
+        )
         name, warp, damage = _plan(guide, direction, size, carrier)
-        shown = guide.box_means(footprint(warp, guide.size, size).shown, guide.faces) if damage.faces > 0.01 else None
-        found = Fit(name, warp, damage, 0 if shown is None else int((shown < WHOLE_FACE).sum()))
+        found = Fit(name, warp, damage, _faces_cut(guide, warp, size) if damage.faces > 0.01 else 0)
         for eldest in list(photo.fits)[: 1 - REMEMBERED]:
             photo.fits.pop(eldest, None)
         photo.fits[key] = found
@@ -57,9 +60,15 @@ def magnification(warp: Warp, source_size: Size, size: Size) -> float:
     return float((filled * size / np.maximum(shown * source_size, 1e-9)).max())
 
 
+def _faces_cut(guide: Guide, warp: Warp, size: Size) -> int:
+    shown = footprint(warp, guide.size, size, guide.visibility).shown
+    return int((guide.box_means(shown, guide.faces) < WHOLE_FACE).sum())
+
+
 def _plan(guide: Guide, direction: Direction, size: Size, carrier: str) -> tuple[str, Warp, Damage]:
     if direction.uncut and direction.carrier not in ("pad", "scale"):
-        carrier = "scale" if abs(math.log(guide.kept_width(size))) < UNNOTICED else "pad"
+        fits = abs(math.log(guide.kept_width(size))) < UNNOTICED and guide.visibility.is_whole
+        carrier = "scale" if fits else "pad"
     if not direction.framed:
         return plan(guide, size, carrier)
     width, height = (extent / direction.zoom for extent in guide.largest_window(size))

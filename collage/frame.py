@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carriers.warps import Size
+from carriers.warps import WHOLE, Size, Window
 from collage.errors import CollageError
 from collage.layout.brief import pixel_boxes
 from collage.options import Design
@@ -22,6 +22,7 @@ class Frame:
     region: Size
     gap: int
     title: Box | None
+    trim: Window  # left, top, right and bottom of the finished print
 
     @classmethod
     def of(cls, design: Design) -> "Frame":
@@ -37,13 +38,21 @@ class Frame:
             raise CollageError(
                 f"The canvas, {design.size[0]}x{design.size[1]}, is too small for a margin or gap of {margin}."
             )
-        return cls((inset, top), (width - 2 * inset + design.gap, height - top - inset + design.gap), design.gap, title)
+        region = width - 2 * inset + design.gap, height - top - inset + design.gap
+        trim = design.bleed, design.bleed, width - design.bleed, height - design.bleed
+        return cls((inset, top), region, design.gap, title, trim)
 
     def boxes(self, tiles: np.ndarray) -> list[Box]:
         boxes = pixel_boxes(tiles, self.region, self.gap) + np.array([*self.origin, 0, 0])
         if boxes[:, 2:].min() < 1:
             raise CollageError(f"The canvas is too small for these {len(tiles)} cells with a gap of {self.gap}.")
         return [(x, y, width, height) for x, y, width, height in boxes.tolist()]
+
+    def untrimmed(self, box: Box) -> Window:
+        """Return the part of a box, in fractions of it, that is left once the bleed is cut off."""
+        inside = np.clip((np.reshape(self.trim, (2, 2)) - box[:2]) / box[2:], 0, 1)
+        left, top, right, bottom = inside.ravel().tolist()
+        return (left, top, right, bottom) if left < right and top < bottom else WHOLE
 
     def to_canvas(self, axis: int, fraction: float) -> float:
         """Return the pixel position of the middle of the gap at this fraction of the region."""

@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from carriers.batch import each
-from carriers.curve import LOG_CHANGES, loss_curve
+from carriers.curve import LOG_CHANGES, crop_curve, fill_curve
 from carriers.device import Array, Device
 from carriers.fitted import check_image
 from carriers.guide import Guide
 from carriers.maps import resize_map
 from carriers.warps import Size
 from scoring import outlook
+from scoring.animals import with_head
 from scoring.network import Network, batch_size, load_network
 from scoring.network_input import reduced
 from scoring.sharpness import sharpness
 from scoring.vocabulary import ACTIONS, ATTRIBUTES, CARRIERS, CHANNELS, HALF, SCENES, SINGLE_MAPS, STUFF, THINGS
 
 LOOK = 384  # the last features of the mean patch, which say what a photo shows
+RIGID_CHANNELS = ("objects", "animal", "person", "vehicle")  # what people notice to be out of shape
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,8 @@ class Analysis:
             self.importance,
             faces=self.faces,
             bodies=self._channel("bodies"),
+            objects=np.max([self._channel(name) for name in RIGID_CHANNELS], 0),
             size=self.size,
-            suggested=self.suggested_carriers,
             **more,
         )
 
@@ -152,7 +154,8 @@ def _analyse(
 ) -> list[Analysis]:
     described = network.describe(images)
     importance, object_oriented = network.fuse(described)
-    for values, alpha in zip(importance, alphas, strict=True):
+    for values, seen, size, alpha in zip(importance, described, sizes, alphas, strict=True):
+        values[:] = with_head(values, seen.components, size[0] / size[1])
         if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
             values[:] = (values + 0.1) * resize_map(alpha, values.shape[::-1])
             values /= values.max()
@@ -160,7 +163,7 @@ def _analyse(
         outlook.guide_for(image, size, values, seen.components, seen.faces)
         for image, size, values, seen in zip(images, sizes, importance, described, strict=True)
     ]
-    curves = list(map(loss_curve, guides))
+    curves = list(map(crop_curve, guides))
     cues = list(map(outlook.cues, guides, curves))
     attributes, damage, selection = network.rank([seen.features for seen in described], cues)
     return [
@@ -171,7 +174,9 @@ def _analyse(
             sharpness=sharpness(images[index]),
             look=(seen.features[-LOOK:] / np.linalg.norm(seen.features[-LOOK:])).astype(np.float16),
             importance=importance[index],
-            loss_curve=outlook.predicted_curve(curves[index], damage[index], guides[index].aspect),
+            loss_curve=np.maximum(
+                outlook.predicted_curve(curves[index], damage[index], guides[index].aspect), fill_curve(guides[index])
+            ),
             predicted_damage=damage[index],
             channels=np.rint(255 * seen.components).astype(np.uint8),
             scores=np.concatenate([attributes[index], selection[index], seen.actions, seen.scenes]),

@@ -10,7 +10,7 @@ from scoring.weights import BACKBONE, find_heads, own_backbone
 
 # Raise one of these with any change to the code that alters what it names.
 EXPORT_VERSION = 1  # the torch modules, and their export to ONNX
-ANALYSIS_VERSION = 1  # what is made of the network's output: maps, faces, scores and loss curves
+ANALYSIS_VERSION = 2  # what is made of the network's output: maps, faces, scores and loss curves
 DECODER_VERSION = 1  # the pixels that a file gives the network
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from carriers.curve import LOG_CHANGES
 from carriers.guide import GRID, Guide
 from carriers.warps import Size
-from scoring.vocabulary import CHANNELS, SHARES
+from scoring.vocabulary import CARRIERS, CHANNELS, SHARES
 
 CUES = 6 * len(SHARES) + 6
 LEAST_SHARE = 0.6  # of the exact crop cost that a prediction may promise
@@ -37,13 +37,14 @@ def cues(guide: Guide, crop_curve: np.ndarray) -> np.ndarray:
 
 
 def predicted_curve(crop_curve: np.ndarray, damage: np.ndarray, aspect: float) -> np.ndarray:
-    """Scale the exact curve to pass through the best carrier's predicted damage.
+    """Scale the exact curve to pass through the predicted damage of a crop, which is what `auto` can reach.
 
-    Cropping is always on offer, so the result never exceeds the exact curve. That curve also supplies the fine shape
-    between the six predictions, such as the step where a face stops fitting.
+    The result never exceeds the exact curve. That curve also supplies the fine shape between the six predictions, such
+    as the step where a face stops fitting.
     """
     changes = np.append(log_changes(aspect), 0)
     exact = np.interp(changes[:-1], LOG_CHANGES, crop_curve)
-    shares = np.append(np.clip(damage.min(-1).ravel() / np.maximum(exact, 1e-6), LEAST_SHARE, 1), 1)
+    predicted = damage[..., CARRIERS.index("crop")].ravel()
+    shares = np.append(np.clip(predicted / np.maximum(exact, 1e-6), LEAST_SHARE, 1), 1)
     order = np.argsort(changes)
     return crop_curve * np.interp(LOG_CHANGES, changes[order], shares[order])

@@ -105,11 +105,20 @@ def test_alternatives_differ_and_the_best_is_first():
     assert list(map(brief.cost, found)) == sorted(map(brief.cost, found))
 
 
-def test_a_grid_keeps_the_order_and_its_last_row_fills_the_width():
-    assert pixel_boxes(lay_out(brief_for([1.0] * 5, (600, 400)), "grid")[0], (600, 400), 0).tolist() == [
-        *[[x, 0, 200, 200] for x in (0, 200, 400)],
-        *[[x, 200, 300, 200] for x in (0, 300)],
-    ]
+def test_seven_photos_make_a_grid_of_four_and_three():
+    for aspect in 1, 4 / 3, 3 / 2:
+        boxes = pixel_boxes(lay_out(brief_for([aspect] * 7, (1200, 700)), "grid")[0], (1200, 700), 0)
+        assert boxes.tolist() == [
+            *[[x, 0, 300, 300] for x in (0, 300, 600, 900)],
+            *[[x, 300, 400, 400] for x in (0, 400, 800)],
+        ]
+
+
+@given(st.integers(1, 60), st.floats(0.4, 2.5))
+def test_all_cells_of_a_grid_have_one_shape(count, aspect):
+    [tiles] = lay_out(brief_for([aspect] * count), "grid")
+    widths, heights = (tiles[:, 2:] - tiles[:, :2]).T
+    assert np.ptp(widths / heights) < 1e-9
 
 
 @pytest.mark.parametrize("count", [2, 7, 23, 90])

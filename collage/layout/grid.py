@@ -1,4 +1,4 @@
-"""Equal rows of equal cells. The last row, if it has fewer, still fills the width."""
+"""Rows of cells that all have one shape. A row with a photo fewer is taller, so the grid still fills the canvas."""
 
 import math
 from collections.abc import Iterator
@@ -9,24 +9,35 @@ import numpy as np
 from collage.layout.brief import FREE, Brief
 from collage.layout.placement import place
 
-UNEVEN_LAST_ROW = 0.08  # cost per unit of log of how much wider its cells are
+UNEVEN_ROWS = 0.25  # cost per unit of log of how much wider a short row's cells are; 7 photos on 3:2 then make 4 + 3
+MOST_NOTICED = 2  # short rows; more of them make a large grid look no less even
 
 
 def grid(brief: Brief) -> Iterator[np.ndarray]:
-    """Try the column counts nearest to the photos' typical shape, and yield the best."""
+    """Try the numbers of rows nearest to what the photos' typical shape asks for, and yield the best."""
     count, (width, height), brief = len(brief), brief.size, replace(brief, balance=FREE)
-    ideal = math.sqrt(count * width / height / math.exp(np.median(brief.shapes)))
-    most, fewest = min(count, width // (brief.gap + 1)), math.ceil(count / (height // (brief.gap + 1)))
+    ideal = math.sqrt(count * height / width * math.exp(np.median(brief.shapes)))
+    fewest, most = math.ceil(count / (width // (brief.gap + 1))), min(count, height // (brief.gap + 1))
     choices = []
-    for columns in sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)}):
-        tiles = _tiles(count, columns)
+    for rows in sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)}):
+        lengths = np.array([len(row) for row in np.array_split(range(count), rows)])
+        tiles = _tiles(lengths, 1 / lengths)
+        if not brief.fits(tiles):  # on a tiny canvas only equal heights leave every row a pixel
+            tiles = _tiles(lengths, np.ones(rows))
         tiles = tiles[place(brief, tiles)]
-        uneven = math.log(columns / (count % columns or columns))
-        choices.append((brief.cost(tiles) / count + UNEVEN_LAST_ROW * uneven, tiles))
+        uneven = math.log(lengths[0] / lengths[-1]) * min((lengths < lengths[0]).sum(), MOST_NOTICED)
+        choices.append((brief.cost(tiles) / count + UNEVEN_ROWS * uneven, tiles))
     yield min(choices, key=lambda choice: choice[0])[1]
 
 
-def _tiles(count: int, columns: int) -> np.ndarray:
-    row, column = np.divmod(np.arange(count), columns)
-    in_row, rows = np.minimum(columns, count - row * columns), row[-1] + 1
-    return np.stack([column / in_row, row / rows, (column + 1) / in_row, (row + 1) / rows], 1)
+def _tiles(lengths: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Stack rows that have these numbers of cells, and heights in these proportions."""
+    tops = np.append(0, heights.cumsum())
+    tops /= tops[-1]
+    return np.array(
+        [
+            (column / length, tops[row], (column + 1) / length, tops[row + 1])
+            for row, length in enumerate(lengths)
+            for column in range(length)
+        ]
+    )

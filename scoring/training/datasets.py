@@ -84,7 +84,7 @@ def load(data: Path, name: str, split: Split) -> list[Sample]:
     ]
     if name in ("actions", "scenes"):
         return [Sample(path, category=path.parent.name, dataset=name) for path in paths]
-    if name == "ecssd":
+    if name in ("ecssd", "duts", "pets"):
         return [Sample(path, object_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]
     if name == "stanford-background":
         return [Sample(path, stuff_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]

@@ -15,7 +15,7 @@ import torch
 from tqdm import tqdm
 
 import carriers
-from carriers.curve import loss_curve
+from carriers.curve import crop_curve
 from carriers.launch import CORES
 from scoring import backbone, crf, faces, fusion, heads, network, network_input, outlook, semantics
 from scoring.model import Model, Stages
@@ -170,7 +170,7 @@ def ranker_inputs(
         image = sample.image()
         size = image.shape[1], image.shape[0]
         guide = outlook.guide_for(image, size, net.fuse([seen])[0][0], seen.components, seen.faces)
-        cues.append(outlook.cues(guide, loss_curve(guide)))
+        cues.append(outlook.cues(guide, crop_curve(guide)))
     return torch.from_numpy(np.stack([seen.features for seen in described])), torch.from_numpy(np.stack(cues))
 
 

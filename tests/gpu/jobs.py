@@ -16,7 +16,9 @@ JOBS = {
         ("shorter, unguided", (18, 7), {}),
         ("wider, masked", (44, 24), SUBJECT | MASKS),
     )
-} | {"seam exact": {"carrier": "seam", "size": (32, 24), "exact": True}}
+}
+JOBS["seam exact"] = {"carrier": "seam", "size": (32, 24), "exact": True}
+JOBS["auto, with fill"] = {"carrier": "auto", "size": (12, 24), **SUBJECT, "faces": [(3, 5, 7, 8), (25, 7, 7, 8)]}
 
 
 def run(job, device):
