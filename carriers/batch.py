@@ -1,13 +1,13 @@
 """Work on many photos at once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
 from carriers.launch import CORES
+from carriers.threads import spread
 
 Result = TypeVar("Result")
 CPU_WORKERS = min(CORES, 8)
@@ -23,7 +23,7 @@ def each(xp: ModuleType, work: Callable[..., Result], *arguments: Iterable[Any])
             stream.synchronize()
         return result
 
-    if xp is not np:
-        xp.cuda.get_current_stream().synchronize()  # the threads may use what the caller has queued
-    with ThreadPoolExecutor(CPU_WORKERS if xp is np else GPU_WORKERS) as pool:
-        yield from pool.map(work if xp is np else on_own_stream, *arguments)
+    if xp is np:
+        return spread(CPU_WORKERS, work, *arguments)
+    xp.cuda.get_current_stream().synchronize()  # the threads may use what the caller has queued
+    return spread(GPU_WORKERS, on_own_stream, *arguments)

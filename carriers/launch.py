@@ -15,7 +15,6 @@ import functools
 import logging
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from types import FunctionType
 from typing import Any
@@ -24,6 +23,7 @@ import numba
 from numba.core import event
 
 from carriers.device import Array, namespace, on_gpu
+from carriers.threads import spread
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 GPU_LANES = 256
@@ -95,8 +95,7 @@ class Kernel:
         if parts == 1:
             self._cpu(0, 1, *arguments)
         else:
-            with ThreadPoolExecutor(parts) as pool:
-                list(pool.map(lambda part: self._cpu(part, parts, *arguments), range(parts)))
+            list(spread(CORES, lambda part: self._cpu(part, parts, *arguments), range(parts)))
 
     def on_cuda(self, parts: int, *arguments: Any, stream: int = 0) -> None:
         from numba import cuda

@@ -2,9 +2,10 @@
 
 import functools
 import logging
-import shutil
+import os
 import sqlite3
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from scoring import Analysis, model_identity
 from scoring.weights import cache_folder
 
 MOST_BYTES = 256_000_000  # in each section
+DATABASE_FILES = ("cache.db", "cache.db-wal", "cache.db-shm")
 Value = TypeVar("Value")
 
 logger = logging.getLogger(__name__)
@@ -38,7 +40,7 @@ def save(digest: str, analysis: Analysis, options: ScoreOptions) -> None:
 
 def read(section: str, key: str, parse: Callable[[bytes], Value]) -> Value | None:
     try:
-        data = _store(cache_folder() / section).get(key)
+        data = _keeper().submit(_get, cache_folder() / section, key).result()
         return None if data is None else parse(data)
     except Exception:
         logger.debug("Could not read the cache", exc_info=True)
@@ -47,18 +49,41 @@ def read(section: str, key: str, parse: Callable[[bytes], Value]) -> Value | Non
 
 def write(section: str, key: str, data: bytes) -> None:
     try:
-        _store(cache_folder() / section).set(key, data)
-    except Exception as error:
+        _keeper().submit(_set, cache_folder() / section, key, data).result()
+    except Exception:
         logger.debug("Could not write the cache", exc_info=True)
-        if type(error) is sqlite3.DatabaseError:  # it is damaged, rather than busy or read-only: start afresh
-            shutil.rmtree(cache_folder() / section, ignore_errors=True)
-            _store.cache_clear()
 
 
 @functools.cache
+def _keeper() -> ThreadPoolExecutor:
+    """Return the one thread that uses the stores. Each thread that did would open its own SQLite connection."""
+    return ThreadPoolExecutor(1, thread_name_prefix="cache")
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of its parent's threads
+    os.register_at_fork(after_in_child=_keeper.cache_clear)
+
+
+def _get(folder: Path, key: str) -> bytes | None:
+    return _store(folder).get(key)
+
+
+def _set(folder: Path, key: str, data: bytes) -> None:
+    try:
+        _store(folder).set(key, data)
+    except sqlite3.DatabaseError as error:
+        if type(error) is sqlite3.DatabaseError:  # it is damaged, rather than busy or read-only: start afresh
+            _store.cache_clear()
+            for name in DATABASE_FILES:
+                (folder / name).unlink(missing_ok=True)
+        raise
+
+
+@functools.lru_cache(maxsize=8)
 def _store(folder: Path) -> diskcache.Cache:
+    """Every entry goes in the database itself, so that anything else in the folder is somebody else's."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return diskcache.Cache(str(folder), timeout=2, size_limit=MOST_BYTES, disk_min_file_size=1_000_000)
+    return diskcache.Cache(str(folder), timeout=2, size_limit=MOST_BYTES, disk_min_file_size=MOST_BYTES)
 
 
 def _key(digest: str, options: ScoreOptions) -> str:

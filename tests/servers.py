@@ -23,6 +23,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def listens(port):
+    with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
 def eventually(condition, seconds=180):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
@@ -33,15 +39,14 @@ def eventually(condition, seconds=180):
 
 
 @contextmanager
-def serving(*command, folder, python=sys.executable, **variables):
-    """Run a module with these arguments and then a port's number, until that port answers."""
+def serving(*command, folder, python=sys.executable, under=(), **variables):
+    """Run a module with these arguments and then a port's number, until that port answers. `under` goes before it."""
     port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
-    process = subprocess.Popen([python, "-m", *command, str(port)], cwd=folder, env=environment)
+    process = subprocess.Popen([*under, python, "-m", *command, str(port)], cwd=folder, env=environment)
 
     def answers():
         assert process.poll() is None
-        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-            return True
+        return listens(port)
 
     try:
         eventually(answers)

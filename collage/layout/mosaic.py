@@ -1,11 +1,11 @@
 """The searched mosaic: anneal slicing trees, assign photos to their tiles, refine the cuts."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from carriers.launch import CORES
+from carriers.threads import spread
 from collage.errors import CollageError
 from collage.layout import trees
 from collage.layout.brief import Brief
@@ -28,8 +28,7 @@ def mosaic(brief: Brief, regions: np.ndarray = WHOLE_CANVAS) -> Iterator[np.ndar
     groups = [part for group in _deal(brief, free, regions) for part in _split(brief, *group)]
     tries = max(2, SEARCHES * 16 // max(16, len(free)))
     jobs = [(*group, generator) for group in groups for generator in rng.spawn(tries)]
-    with ThreadPoolExecutor(CORES) as pool:
-        found = list(pool.map(lambda job: trees.search(brief, *job), jobs))
+    found = list(spread(CORES, lambda job: trees.search(brief, *job), jobs))
     ranked = [sorted(found[at : at + tries], key=lambda tree: tree.cost) for at in range(0, len(found), tries)]
     for rank in range(tries):
         yield _finish(brief, [region[rank] for region in ranked], rng)

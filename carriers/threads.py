@@ -1,0 +1,52 @@
+"""Lasting threads, shared by everything that spreads work over the cores."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def spread(threads: int, work: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
+    """Like `map`, on the lasting pool that has this many threads.
+
+    If no thread has begun the call whose result is due, the caller makes it. So nobody waits for a free thread: nested
+    use cannot deadlock, and a long job does not hold up a short one.
+    """
+    # The pool's queue holds only numbers. A cancelled entry stays in it for a while, and must not keep arrays alive.
+    calls = {index: functools.partial(work, *values) for index, values in enumerate(zip(*arguments, strict=False))}
+
+    def call(index: int) -> Result:
+        return calls.pop(index)()
+
+    futures: dict[int, Future[Result]] = {}
+    try:
+        for index in range(len(calls)):
+            futures[index] = _pool(threads).submit(call, index)
+        for index in range(len(futures)):
+            yield call(index) if futures[index].cancel() else futures[index].result()
+            del futures[index]
+    except KeyboardInterrupt:
+        _cancel(futures.values())
+        raise
+    except BaseException:
+        wait(_cancel(futures.values()))  # so that no work outlives its caller
+        raise
+    finally:
+        calls.clear()
+
+
+def _cancel(futures: Iterable[Future[Result]]) -> list[Future[Result]]:
+    """Return those that had already begun."""
+    return [future for future in futures if not future.cancel()]
+
+
+@functools.cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, thread_name_prefix="carriers")
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of its parent's threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
