@@ -1,11 +1,15 @@
 """The CPU's engine: ONNX Runtime, on an export of the torch modules that is made once and kept."""
 
+import atexit
 import logging
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import numpy as np
 import onnxruntime
@@ -14,7 +18,9 @@ from scoring.identity import network_identity
 from scoring.weights import ModelError, cache_folder
 
 STAGES = ("positions", "describe", "fuse", "rank")
+FILES = {f"{stage}.onnx" for stage in STAGES}
 MOST_KEPT = 6
+ROOT = Path(__file__).parents[1]
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +43,7 @@ class Exported:
 
 def load_exported(checkpoint: Path, heads: Path) -> Exported:
     """Load the export, making it if it is missing or damaged."""
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for a program that imported it before `scoring` could set its variable
     folder = cache_folder() / "models" / network_identity(checkpoint, heads)
     try:
         return Exported(folder)
@@ -55,15 +61,45 @@ def load_exported(checkpoint: Path, heads: Path) -> Exported:
 def _export(checkpoint: Path, heads: Path, folder: Path) -> None:
     """Another process does it, so that this one is spared torch's memory."""
     command = [sys.executable, "-m", "scoring.export", *(str(path.absolute()) for path in (checkpoint, heads, folder))]
-    run = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, errors="replace")
-    if run.returncode:
-        raise ModelError(f"The network could not be compiled: {run.stderr.strip().rpartition(chr(10))[2]}")
+    status, errors = _run(command)
+    if status:
+        last_line = errors.strip().rpartition("\n")[2]
+        raise ModelError(f"The network could not be compiled: {last_line}")
+
+
+def _run(command: list[str]) -> tuple[int, str]:
+    """Return a child's exit status and its errors. It does not outlive this process."""
+    child = subprocess.Popen(command, cwd=ROOT, stdout=DEVNULL, stderr=PIPE, text=True, errors="replace")
+    exiting = threading.Lock()
+
+    def stop() -> None:
+        exiting.acquire()  # for good: the waiting thread must not report a failure, nor another try again
+        child.kill()
+        child.wait()
+
+    atexit.register(stop)
+    try:
+        errors = child.communicate()[1]
+    finally:
+        with exiting:
+            atexit.unregister(stop)
+            child.kill()
+    return child.returncode, errors
 
 
 def _keep(draft: Path, folder: Path) -> None:
-    """Put it in place whole. Only the newest few exports stay."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    for stale in folder, *sorted(folder.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[MOST_KEPT - 1 :]:
-        shutil.rmtree(stale, ignore_errors=True)
+    """Put each file in place whole. Only the newest few exports stay."""
+    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as beside:
-        shutil.copytree(draft, Path(beside, "export")).rename(folder)
+        for name in FILES:
+            Path(shutil.copy(draft / name, beside)).replace(folder / name)
+    exports = sorted(filter(_is_export, folder.parent.iterdir()), key=lambda path: -path.stat().st_mtime)
+    for stale in exports[MOST_KEPT:]:
+        shutil.rmtree(stale, ignore_errors=True)
+
+
+def _is_export(path: Path) -> bool:
+    """The cache may be in a folder that the user keeps other models in."""
+    if path.is_symlink() or not path.is_dir() or not re.fullmatch("[0-9a-f]{16}", path.name):
+        return False
+    return {file.name for file in path.iterdir()} == FILES

@@ -73,6 +73,33 @@ def test_a_damaged_store_or_entry_is_replaced(photos, private_cache, analysed):
     assert [len(collage.score(photos[0]).photos) for _ in range(2)] == [1, 1] and len(analysed) == 3
 
 
+@pytest.mark.parametrize("section", ["analyses", "batches"])
+def test_a_damaged_store_takes_nothing_else_with_it(section, private_cache):
+    (private_cache / section / "2026").mkdir(parents=True)
+    for name in "cache.db", "notes.txt", "2026/photo.jpg":
+        (private_cache / section / name).write_bytes(b"rubbish" * 999)
+    for _ in range(2):
+        cache.write(section, "key", b"value")
+    assert cache.read(section, "key", bytes) == b"value"
+    assert (private_cache / section / "notes.txt").exists() and (private_cache / section / "2026/photo.jpg").exists()
+
+
+def test_old_exports_give_way_but_the_users_models_stay(tmp_path):
+    from scoring.exported import MOST_KEPT, STAGES, _keep
+
+    models, files = tmp_path / "models", [f"{stage}.onnx" for stage in STAGES]
+    mine = [models / "llama" / "weights", models / ("f" * 16) / "describe.onnx", models / "notes.txt"]
+    mine += [models / "a copy" / name for name in files] + [models / ("e" * 16) / name for name in (*files, "notes")]
+    for path in mine + [tmp_path / "draft" / name for name in files]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    for number in range(10):
+        _keep(tmp_path / "draft", models / f"{number:016}")
+        os.utime(models / f"{number:016}", (number, number))
+    assert sorted(int(path.name) for path in models.glob("0*")) == list(range(10 - MOST_KEPT, 10))
+    assert all(path.exists() for path in mine)
+
+
 def test_a_cache_that_cannot_be_written_costs_only_time(photos, private_cache, analysed):
     (private_cache / "analyses").write_text("a file in the folder's way")
     assert [len(collage.score(photos[0]).photos) for _ in range(2)] == [1, 1] and len(analysed) == 2
