@@ -1,10 +1,12 @@
 """Placement in a template when some photos must be bigger or smaller than others."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from collage.errors import CollageError, conflict
+from collage.errors import conflict
 from collage.layout.brief import Brief
-from collage.layout.placement import place, rules
+from collage.layout.placement import FORBIDDEN, assign, place, rules
 from collage.layout.tiles import areas
 
 WORK_LIMIT = 3.0  # in CP-SAT's deterministic seconds, so that every machine gets the same answer
@@ -15,19 +17,41 @@ def place_by_size(brief: Brief, tiles: np.ndarray) -> np.ndarray:
     order = place(brief, tiles)
     ranks = np.unique(areas(tiles).round(9), return_inverse=True)[1]
     outranked = (brief.weights[:, None] > brief.weights) & (ranks[order, None] < ranks[order])
-    return _solve(brief, tiles, ranks, order) if outranked.any() and brief.placement == "optimal" else order
+    return _solve(brief, tiles, ranks) if outranked.any() and brief.placement == "optimal" else order
 
 
-def _solve(brief: Brief, tiles: np.ndarray, ranks: np.ndarray, hint: np.ndarray) -> np.ndarray:
+def _solve(brief: Brief, tiles: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Sorting both sides tells how many photos of each weight take a tile of each size.
+
+    Any assignment that pairs only such weights and sizes has those same counts, so the cheapest of them is the best.
+    """
+    levels = np.unique(brief.weights, return_inverse=True)[1]
+    quotas = np.zeros((levels.max() + 1, ranks.max() + 1), int)
+    np.add.at(quotas, (np.sort(levels), np.sort(ranks)), 1)
+    allowed = quotas[levels[:, None], ranks] > 0
+    costs = np.where(allowed, brief.costs(tiles), FORBIDDEN)
+    claims = defaultdict(list)
+    for rule in {rule.photo: rule for rule in rules(brief, tiles)}.values():
+        pairing = levels[rule.photo], ranks[rule.tile]
+        claims[pairing].append(rule.text)
+        if len(claims[pairing]) > quotas[pairing]:
+            raise conflict(_at_fault(brief, tiles, ranks) or [*claims[pairing], "the weights ask for other sizes"])
+        costs[rule.photo] = costs[:, rule.tile] = FORBIDDEN
+        costs[rule.photo, rule.tile] = 0
+    return assign(costs)
+
+
+def _at_fault(brief: Brief, tiles: np.ndarray, ranks: np.ndarray) -> list[str]:
+    """Name a few directions that cannot all be met, or none if CP-SAT does not find them within its limit."""
     from ortools.sat.python import cp_model  # takes a second to import
 
     model, count = cp_model.CpModel(), len(brief)
     chosen = np.array([[model.new_bool_var("") for _ in range(count)] for _ in range(count)])
+    sizes = [model.new_int_var(0, int(ranks.max()), "") for _ in range(count)]
     for photo in range(count):
         model.add_exactly_one(chosen[photo])
         model.add_exactly_one(chosen[:, photo])
-        model.add_hint(chosen[photo, hint[photo]], True)
-    sizes = [cp_model.LinearExpr.weighted_sum(list(row), ranks.tolist()) for row in chosen]
+        model.add(sizes[photo] == cp_model.LinearExpr.weighted_sum(list(chosen[photo]), ranks.tolist()))
     reasons = {chosen[rule.photo, rule.tile].index: rule.text for rule in rules(brief, tiles)}
     for photo in np.flatnonzero(brief.weights != 1).tolist():
         wish, holds = brief.wishes[photo], model.new_bool_var("")
@@ -39,12 +63,7 @@ def _solve(brief: Brief, tiles: np.ndarray, ranks: np.ndarray, hint: np.ndarray)
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers, solver.parameters.max_deterministic_time = 1, WORK_LIMIT
-    if solver.solve(model) == cp_model.INFEASIBLE:  # with no objective yet, it can name the few at fault
-        raise conflict([reasons[index] for index in sorted(solver.sufficient_assumptions_for_infeasibility())])
-    model.clear_assumptions()
-    model.add_bool_and([model.get_bool_var_from_proto_index(index) for index in reasons])
-    costs = np.rint(1e5 * brief.costs(tiles)).astype(int)
-    model.minimize(cp_model.LinearExpr.weighted_sum(list(chosen.ravel()), costs.ravel().tolist()))
-    if solver.solve(model) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        raise CollageError("No placement that meets all the directions was found. Give fewer of them.")
-    return np.array([[solver.boolean_value(choice) for choice in row].index(True) for row in chosen])
+    solver.parameters.catch_sigint_signal = False  # or Ctrl-C would be lost to Python for the rest of the process
+    if solver.solve(model) != cp_model.INFEASIBLE:
+        return []
+    return [reasons[index] for index in sorted(solver.sufficient_assumptions_for_infeasibility())]
