@@ -4,6 +4,7 @@ import ctypes
 import functools
 import importlib
 import importlib.util
+import logging
 import os
 from types import ModuleType
 from typing import Any, Literal, TypeAlias
@@ -12,6 +13,10 @@ import numpy as np
 
 Array: TypeAlias = Any  # a NumPy or CuPy array
 Device = Literal["auto", "cpu", "cuda"]
+NO_EXTRA = "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
+NO_DRIVER = "no CUDA driver was found"
+
+logger = logging.getLogger(__name__)
 
 
 def on_gpu(array: object) -> bool:
@@ -38,6 +43,8 @@ def device_namespace(device: Device) -> ModuleType:
         return importlib.import_module("cupy")
     if device == "cuda":
         raise ValueError(f"Device 'cuda' cannot be used: {obstacle}.")
+    if obstacle not in (NO_EXTRA, NO_DRIVER):  # without those, nobody expects a GPU
+        _tell_once(obstacle)
     return np
 
 
@@ -54,11 +61,21 @@ def has_cuda_driver() -> bool:
 def cuda_obstacle() -> str | None:
     """Say why carriers cannot run on a GPU here, or return None if they can."""
     if not (importlib.util.find_spec("cupy") and importlib.util.find_spec("numba_cuda")):
-        return "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
+        return NO_EXTRA
     if not has_cuda_driver():
-        return "no CUDA driver was found"
+        return NO_DRIVER
     try:
-        found = importlib.import_module("cupy").cuda.runtime.getDeviceCount()
-    except (ImportError, RuntimeError) as error:
-        return f"no CUDA device was found ({error})"
-    return None if found else "no CUDA device was found"
+        cupy = importlib.import_module("cupy")
+        found = cupy.cuda.runtime.getDeviceCount()
+    except Exception as error:  # a broken installation fails in many ways
+        return f"CuPy cannot reach a CUDA device ({error})"
+    if not found:
+        return "no CUDA device was found"
+    from carriers.probe import try_cupy  # which imports this module
+
+    return try_cupy(cupy)
+
+
+@functools.cache
+def _tell_once(obstacle: str) -> None:
+    logger.warning("Fitting photos on the CPU, because %s.", obstacle)

@@ -43,8 +43,6 @@ class Stages:
 
     @classmethod
     def load(cls, checkpoint: Path, heads: Path, device: str, dtype: torch.dtype | None = None) -> "Stages":
-        if device == "cuda" and not torch.cuda.is_available():
-            raise ModelError("Device 'cuda' cannot be used: torch finds no CUDA device.")
         try:
             backbone = Backbone(checkpoint, torch.device(device), dtype)
         except (SafetensorError, KeyError) as error:

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from carriers.device import Device
-from scoring.engines import engine_for
+from scoring.engines import engine_for, torch_obstacle
 from scoring.faces import face_map, find_faces, has_small_faces
 from scoring.identity import network_identity
 from scoring.network_input import CLOSER, PATCH, in_patches, network_input
 from scoring.vocabulary import CHANNELS, MAP_SIDE
-from scoring.weights import find_backbone, find_heads
+from scoring.weights import ModelError, find_backbone, find_heads
 
 Engine = Callable[..., list[np.ndarray]]  # takes the name of a method of `model.Stages`, and its arrays
 BATCH = {"cpu": 1, "cuda": 16}  # on a CPU a batch is no quicker, and falls out of the cache
@@ -85,6 +85,9 @@ def load_network(device: Device = "auto", model_dir: Path | None = None) -> Netw
 @functools.lru_cache(maxsize=4)
 def _load(engine: str, checkpoint: Path, heads: Path, identity: str) -> Network:
     if engine == "cuda":
+        obstacle = torch_obstacle()
+        if obstacle:
+            raise ModelError(f"Device 'cuda' cannot be used: {obstacle}.")
         from scoring.model import Stages
 
         return Network(Stages.load(checkpoint, heads, engine))
