@@ -1,3 +1,3 @@
-from collage.cli import app
+from collage.cli import main
 
-app(prog_name="collage")
+main()

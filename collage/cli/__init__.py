@@ -6,6 +6,7 @@ import gc
 import typer
 
 from collage.cli import making, photos, running
+from collage.interrupts import stopping_promptly
 
 
 def _collect_less() -> None:
@@ -28,3 +29,8 @@ for command in (
     *(running.batch, running.serve),
 ):
     app.command()(command)
+
+
+def main() -> None:
+    with stopping_promptly():
+        app(prog_name="collage")
