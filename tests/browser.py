@@ -21,6 +21,10 @@ class Visit:
         self.page.on("pageerror", self.errors.append)
         self.page.goto(url)
 
+    def note_icons(self):
+        """Add the tab's icons to the requests. A browser without a window does not fetch them."""
+        self.requests += self.page.locator("link[rel*=icon]").evaluate_all("links => links.map(link => link.href)")
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 

@@ -50,6 +50,18 @@ def server(new_cache, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    from tests.browser import CHROMIUM
+
+    if not CHROMIUM:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
 @pytest.fixture(scope="session")
 def photos():
     """Four real photos of different shapes."""

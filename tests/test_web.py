@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import carriers
 import collage
@@ -19,20 +19,12 @@ from collage.server.launch import SETTINGS
 from collage.web import visitor as visitors
 from scoring.training import datasets
 from scoring.training.ratings import read_ratings
-from tests.browser import CHROMIUM, Visit, cell
+from tests.browser import Visit, cell
 from tests.pictures import decoded, encoded, mean_difference
 from tests.servers import serving
 
 ROOT = Path(__file__).parents[1]
 COLOURS = [(220, 30, 30), (30, 200, 30), (30, 30, 220)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

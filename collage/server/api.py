@@ -7,6 +7,7 @@ from fastapi import FastAPI, Form, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 
 from collage.errors import CollageError
@@ -46,8 +47,12 @@ def create_api(machine: ScoreOptions) -> FastAPI:
 
             return queued if "POST" in (self.methods or ()) else handle
 
-    api = FastAPI(
-        title="retarget-collage", summary="Photo collages that keep what matters in every photo.", redoc_url=None
+    api = FastAPIOffline(  # serves the documentation's scripts itself
+        title="retarget-collage",
+        summary="Photo collages that keep what matters in every photo.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     api.router.route_class = QueuedRoute
     for kind in RequestValidationError, CollageError, ModelError:

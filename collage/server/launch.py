@@ -17,6 +17,7 @@ SETTINGS = {
     "server.showEmailPrompt": False,
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": False,
+    "browser.serverAddress": "127.0.0.1",  # to print; without one, Streamlit asks an outside service for ours
     "client.showErrorDetails": "none",
     "client.toolbarMode": "minimal",
     "runner.fastReruns": False,
@@ -53,4 +54,6 @@ def run(host: str, port: int, token: str, machine: ScoreOptions, *, api_only: bo
         import streamlit
 
         script, settings = web_app(host, token, machine)
-        streamlit.App(script, **settings).run(config={**SETTINGS, "server.address": host, "server.port": port})
+        shown = "127.0.0.1" if host in ("", "0.0.0.0", "::") else host
+        place = {"server.address": host, "server.port": port, "browser.serverAddress": shown}
+        streamlit.App(script, **settings).run(config=SETTINGS | place)
