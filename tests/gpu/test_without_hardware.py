@@ -90,7 +90,8 @@ def test_array_code_keeps_host_and_device_arrays_apart(job, launched):
 
 
 def test_a_collage_is_assembled_on_the_device(photos, launched):
-    given = [*photos, Image.fromarray(np.dstack([photos[1], photos[1][..., 0]]))]
+    translucent = Image.fromarray(np.dstack([photos[1], photos[1][..., 0]]))
+    given = collage.score([*photos, translucent], device="cpu").photos  # the stand-in does not play torch
     look = {"size": (300, 200), "gap": 3, "corners": 6, "background": "#0008", "background_photo": photos[2]}
     look["directions"] = {0: {"caption": "Hello", "zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}
     expected = collage.make(given, **look, device="cpu")
