@@ -1,7 +1,8 @@
 """Open and score many photos: decode and analyse in threads, and skip what cannot be read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from collage.decode import Pixels
 from collage.errors import CollageError, PhotoError
 from collage.options import ScoreOptions
 from collage.photo import Photo
-from collage.sources import Source, name_of
+from collage.sources import Source, file_of, name_of
 
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
 
@@ -48,6 +49,19 @@ class Skipped:
 
 
 Given = Source | Photo | Scored | Skipped
+
+
+def files_of(photos: Iterable[Given | None]) -> list[Path]:
+    """Return the files that these photos come from."""
+    files: list[Path | None] = []
+    for photo in photos:
+        if isinstance(photo, Scored):
+            files.append(photo.photo.file)
+        elif isinstance(photo, Photo):
+            files.append(photo.file)
+        elif photo is not None and not isinstance(photo, Skipped):
+            files.append(file_of(photo))
+    return [file for file in files if file]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:

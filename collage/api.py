@@ -9,7 +9,7 @@ from carriers.device import Device
 from carriers.fitted import fit
 from carriers.warps import Size
 from collage import lettering, picking, plans
-from collage.album import Given, Progress, Skipped, no_progress, score_all, score_one
+from collage.album import Given, Progress, Skipped, files_of, no_progress, score_all, score_one
 from collage.arranging import directed, paginate
 from collage.errors import CollageError
 from collage.frame import Frame
@@ -80,6 +80,7 @@ def arrange(
     """
     wanted, machine = checked_options(options), ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
     background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
+    files = files_of([*sources, background])
     scored, skipped = score_all(sources, machine, progress)
     slots, left_out = directed(scored, skipped, wanted.directions), list[Skipped]()
     if wanted.pick:
@@ -89,7 +90,8 @@ def arrange(
         picked, left_out = picking.pick(scored, wanted.pick, required)
         slots = [slot for slot in slots if slot.photo in picked]
     pages = tuple(paginate(slots, wanted.design, wanted.per_page))
-    return Project(wanted.design, pages, background, False, sources, skipped, left_out, machine)
+    paged = wanted.per_page is not None
+    return Project(wanted.design, pages, background, False, sources, skipped, left_out, machine, files, paged)
 
 
 def checked_options(options: dict[str, Any]) -> CollageOptions:
@@ -155,9 +157,10 @@ def retarget(
         remove=read_mask(remove, "remove", item.analysis.size),
     )
     try:
-        return Retargeted(**vars(fit(guide, options.size, options.carrier, **settings)), photo=photo, dpi=options.dpi)
+        fitted = fit(guide, options.size, options.carrier, **settings)
     except ValueError as error:  # a carrier refuses a setting
         raise CollageError(str(error)) from error
+    return Retargeted(**vars(fitted), photo=photo, dpi=options.dpi, inputs=files_of([item, protect, remove]))
 
 
 def score(

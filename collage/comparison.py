@@ -15,9 +15,10 @@ from carriers.guide import Guide
 from carriers.resample import fit_within, resize
 from carriers.warps import Size
 from collage import output
-from collage.album import Given, Progress, no_progress, score_one
+from collage.album import Given, Progress, files_of, no_progress, score_one
 from collage.errors import CollageError
 from collage.options import RetargetOptions, ScoreOptions
+from collage.results import save_picture
 from collage.sheet import NARROWEST_TILE, labelled_sheet
 from scoring import Analysis
 from scoring.vocabulary import SINGLE_MAPS
@@ -44,9 +45,14 @@ class Comparison:
     predicted: str
     image: np.ndarray = field(repr=False)
     photo: Given = field(repr=False)
+    inputs: list[Path] = field(repr=False)  # the photo's file
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        output.save(self.image, path, [self.photo])
+        """Write the sheet, in the format of the path's extension. The input photo is never overwritten."""
+        save_picture(path, self.encode, self.inputs)
+
+    def encode(self, extension: str = "jpg") -> bytes:
+        return output.encode(self.image, extension)
 
 
 def compare(
@@ -77,7 +83,7 @@ def compare(
         trials.append(Trial(name, fitted.damage, seconds, resize(fitted.image, fit_within(options.size, TILE_SIDE))))
     progress("Comparing", len(names), len(names))
     predicted = scored.analysis.best_carrier(options.size[0] / options.size[1])
-    return Comparison(trials, predicted, _sheet(scored.photo.working_copy().rgb, trials), photo)
+    return Comparison(trials, predicted, _sheet(scored.photo.working_copy().rgb, trials), photo, files_of([scored]))
 
 
 def _guide(analysis: Analysis, importance: str, pixels: Array) -> Guide:

@@ -5,7 +5,6 @@ import io
 import os
 import threading
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -15,6 +14,7 @@ from carriers.maps import bilinear, centres
 from carriers.warps import Size, Warp
 from collage.errors import CollageError
 from collage.frame import Box
+from collage.stamps import Stamp, stamp_of
 from scoring import Analysis
 
 FONT_VARIABLE = "COLLAGE_FONT"
@@ -22,6 +22,12 @@ CAPTION_HEIGHT = 0.075  # of the side of a square as large as the typical cell
 TYPE_SIZE = 0.6  # of the height of the box that holds it
 HEADROOM = (-0.25, -0.45, 1.25, 1.25)  # left, top, right and bottom of what a caption avoids, in face sizes
 _fonts = threading.Lock()
+
+
+def font_stamp() -> Stamp | None:
+    """Return what identifies the user's font, or None for the built-in one."""
+    name = os.environ.get(FONT_VARIABLE)
+    return stamp_of(os.path.expanduser(name)) if name else None
 
 
 def check_letters(text: str) -> None:
@@ -83,13 +89,14 @@ def _is_visible(letter: str) -> bool:
 
 
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    return _load(os.environ.get(FONT_VARIABLE, ""), size)
+    return _load(font_stamp(), size)
 
 
 @functools.lru_cache(maxsize=16)
-def _load(path: str, size: int) -> ImageFont.FreeTypeFont:
+def _load(font: Stamp | None, size: int) -> ImageFont.FreeTypeFont:
+    path = font.path if font else ""
     try:
-        return ImageFont.truetype(Path(path).expanduser() if path else io.BytesIO(_fira()), size)
+        return ImageFont.truetype(path or io.BytesIO(_fira()), size)
     except OSError as error:
         raise CollageError(f"Cannot read the font {path}, which {FONT_VARIABLE} names: {error}.") from error
 

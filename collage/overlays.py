@@ -1,16 +1,14 @@
 """Draw an analysis's maps over its photo."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from carriers.resample import fit_within, resize
-from collage import output
-from collage.album import Scored
-from collage.errors import CollageError
+from collage import destinations, output
+from collage.album import Progress, Scored
 from collage.sheet import labelled_sheet
 from scoring import Analysis
 from scoring.vocabulary import THINGS
@@ -48,17 +46,17 @@ def maps_sheet(scored: Scored) -> np.ndarray:
     return labelled_sheet(tiles)
 
 
-def write_maps(photos: Sequence[Scored], folder: Path) -> Iterator[Path]:
-    """Write a sheet for each photo, numbered so that photos of the same name stay apart. Yield each path."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise CollageError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    digits = 1 + int(math.log10(len(photos)))
-    for number, scored in enumerate(photos, 1):
-        path = folder / f"{number:0{digits}}-{Path(scored.name).stem}-maps.jpg"
-        output.save(maps_sheet(scored), path, [photo.name for photo in photos])
-        yield path
+def write_maps(
+    photos: Sequence[Scored], folder: Path, inputs: Sequence[Path], progress: Progress, *, overwrite: bool
+) -> None:
+    """Write a sheet for each photo, numbered so that photos of the same name stay apart."""
+    destinations.make_folder(folder)
+    digits = len(str(len(photos)))
+    paths = [folder / f"{n:0{digits}}-{Path(scored.name).stem}-maps.jpg" for n, scored in enumerate(photos, 1)]
+    with destinations.writing(paths, inputs, overwrite=overwrite) as drafts:
+        for done, (scored, path) in enumerate(zip(photos, paths, strict=True), 1):
+            drafts.write(path, output.encode(maps_sheet(scored), path.suffix))
+            progress("Drawing", done, len(photos))
 
 
 def _largest(maps: dict[str, np.ndarray]) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
@@ -17,7 +18,8 @@ from collage.decode import Pixels, decode, reduction_for
 from collage.errors import PhotoError
 from collage.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
 from collage.shelf import Shelf
-from collage.sources import EarlierCollage, Source
+from collage.sources import EarlierCollage, Source, file_of
+from collage.stamps import Stamp, stamp_of
 from scoring.network_input import reduced
 
 # The working copy's long side is at least this, and less than twice this. It is larger where decoding again costs more.
@@ -26,27 +28,34 @@ WORKING_SIDE = 1600
 SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
 HUGE = 60_000_000  # pixels; such photos are decoded one at a time
+SAMPLE = 64, 64  # the pixels by which a change to an array or a PIL image is noticed
+CHANGED = "it has changed since it was first read"
 
 _decoded_copies, _small_copies = Shelf(500_000_000), Shelf(500_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 _huge_photos = threading.Lock()
+_identities = threading.Lock()
 
 
 class Photo:
     """A photo is decoded to a working copy, from which comes a small copy for analysis and planning.
 
     Both depend on the photo alone, never on the canvas, so an analysis and a warp are the same in every job.
-    Methods raise `PhotoError` for a photo that cannot be read.
+    Methods raise `PhotoError` for a photo that cannot be read, or that is no longer what it was when first read.
     """
 
     def __init__(self, source: Source, name: str) -> None:
         self.name, self.source = name, source
+        self.file = file_of(source)  # which saving must spare
         self._digest: str | None = None
+        self._stamp: Stamp | None = None  # the file's, when it last had that digest
+        self._sample: tuple[object, ...] | None = None
         self._working: int | None = None  # how many times smaller the working copy is
 
     @property
     def path(self) -> Path | None:
-        return Path(self.source) if isinstance(self.source, str | os.PathLike) else None
+        """The file from which it is read, if it was given as a path."""
+        return self.file if isinstance(self.source, str | os.PathLike) else None
 
     def digest(self) -> str:
         """Return a hash of the content: a file's bytes, or else the pixels that an analysis would see."""
@@ -56,8 +65,20 @@ class Photo:
                 alpha = b"" if pixels.alpha is None else pixels.alpha.tobytes()
                 self._digest = hashlib.sha256(repr(pixels.size).encode() + pixels.rgb.tobytes() + alpha).hexdigest()
             else:
-                self._digest = hashlib.sha256(self.file_bytes()).hexdigest()
+                data = self.file_bytes()  # reading a path notes its digest
+                self._digest = self._digest or hashlib.sha256(data).hexdigest()
         return self._digest
+
+    def expect(self, digest: str) -> None:
+        """Hold the photo to this digest: that of its first reading, in this process or another."""
+        with _identities:
+            self._digest = self._digest or digest
+        if self._digest != digest:
+            raise PhotoError(self.name, CHANGED)
+
+    def check_unchanged(self) -> None:
+        if self.path and stamp_of(self.path) != self._stamp:
+            self.file_bytes()
 
     def file_bytes(self) -> bytes:
         """Return the photo's file. One that was given as pixels becomes a TIFF, which holds every mode."""
@@ -123,10 +144,26 @@ class Photo:
         if isinstance(self.source, Image.Image):
             with _shared_objects:
                 self.source.load()
-            return self.source
+            return self._unchanged(self.source)
         if isinstance(self.source, np.ndarray):
-            return Image.fromarray(check_image(self.source))
+            return self._unchanged(Image.fromarray(check_image(self.source)))
         return open_encoded(self._bytes())
+
+    def _unchanged(self, image: Image.Image) -> Image.Image:
+        sample = image.size, image.mode, zlib.crc32(image.resize(SAMPLE, Image.Resampling.NEAREST).tobytes())
+        if self._sample not in (None, sample):
+            raise ValueError(CHANGED)
+        self._sample = sample
+        return image
+
+    def _read(self, path: Path) -> bytes:
+        """Hash the file when it is first read, and again only if its size or times are new."""
+        before = stamp_of(path)
+        data = path.read_bytes()
+        if stamp_of(path) != self._stamp:
+            self.expect(hashlib.sha256(data).hexdigest())
+            self._stamp = before
+        return data
 
     def _bytes(self) -> bytes:
         if isinstance(self.source, EarlierCollage):
@@ -139,7 +176,7 @@ class Photo:
                 refuse_other_media(file.read(HEAD))
             if size > MOST_BYTES:
                 raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
-            return path.read_bytes()
+            return self._read(path)
         with _shared_objects:
             if hasattr(source := self.source, "read"):
                 if source.seekable():  # type: ignore[union-attr]
@@ -153,7 +190,7 @@ class Photo:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except MemoryError:
+        except (MemoryError, PhotoError):
             raise
         except Exception as error:  # decoders report a damaged file with many kinds of error
             raise PhotoError(self.name, getattr(error, "strerror", None) or str(error).strip()) from error

@@ -6,7 +6,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Annotated, BinaryIO, Literal, NamedTuple
 
@@ -18,9 +18,9 @@ from collage.errors import CollageError, PhotoError
 from collage.frame import Frame
 from collage.layout.tiles import is_partition
 from collage.options import Checked, Design, Direction
-from collage.output import check_writable
 from collage.photo import MOST_BYTES, Photo
 from collage.sources import MOST_PHOTOS
+from scoring.atomic import Drafts
 
 FORMAT, VERSION = "retarget-collage", 1
 BUNDLE, INSIDE = ".collage", "plan.json"
@@ -33,6 +33,10 @@ class Contents(NamedTuple):
     pages: list[list[tuple[Photo, Direction, Window]]]
     background: Photo | None
     handmade: bool
+
+    @property
+    def photos(self) -> list[Photo]:
+        return [photo for page in self.pages for photo, *_ in page]
 
 
 class File(Checked):
@@ -55,12 +59,33 @@ class Plan(Checked):
     pages: list[Annotated[list[PlannedCell], Field(min_length=1)]] = Field(min_length=1)
 
 
-def check_destination(path: Path, inputs: Iterable[object]) -> None:
+def check_name(path: Path) -> None:
     if path.suffix.lower() not in (".json", BUNDLE):
         raise CollageError(
             f"Cannot write the plan {path}: end its name in .json, or in {BUNDLE} to hold the photos too."
         )
-    check_writable(path, inputs)
+
+
+def is_plan(path: Path) -> bool:
+    """Tell whether a file is a plan, or a bundle that holds nothing but a plan and its photos."""
+    try:
+        if path.suffix.lower() == BUNDLE:
+            return _is_bundle(path)
+        with path.open("rb") as file:
+            fields = json.loads(file.read(MOST_PLAN_BYTES))
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return False
+    return _has_format(fields) and "pages" in fields
+
+
+def write(contents: Contents, path: Path, drafts: Drafts) -> None:
+    """Draft a plan or a bundle, by the path's extension."""
+    check_name(path)
+    with drafts.open(path) as file:
+        if path.suffix.lower() == BUNDLE:
+            write_bundle(contents, file)
+        else:
+            file.write(beside_photos(contents, path.resolve().parent).encode())
 
 
 def beside_photos(contents: Contents, folder: Path) -> str:
@@ -69,6 +94,7 @@ def beside_photos(contents: Contents, folder: Path) -> str:
     def refer(photo: Photo) -> File:
         if photo.path is None:
             raise CollageError(f"{photo.name} is not a file, so a .json plan cannot refer to it. Save a {BUNDLE} file.")
+        photo.check_unchanged()
         place = photo.path.parent.resolve() / photo.path.name
         relative = os.path.relpath(place, folder) if place.drive == folder.drive else place
         return File(path=PurePath(relative).as_posix(), sha256=photo.digest())
@@ -137,6 +163,16 @@ def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> 
         raise CollageError(f"This is not a whole {BUNDLE} file: {error}.") from error
 
 
+def _is_bundle(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive, archive.open(INSIDE) as entry:
+        others = [name for name in archive.namelist() if name != INSIDE and not name.startswith("photos/")]
+        return not others and _has_format(json.loads(entry.read(MOST_PLAN_BYTES)))
+
+
+def _has_format(fields: object) -> bool:
+    return isinstance(fields, dict) and fields.get("format") == FORMAT
+
+
 def _contents(text: bytes, open_photo: Callable[[str], Photo]) -> Contents:
     plan, faults = _parse(text), []
 
@@ -163,7 +199,7 @@ def _parse(text: bytes) -> Plan:
         fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise CollageError(f"This is not a plan: {error}.") from error
-    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+    if not _has_format(fields):
         raise CollageError(f"This is not a plan of {FORMAT}.")
     if isinstance(version := fields.get("version"), int) and version > VERSION:
         raise CollageError(f"The plan is version {version}, but this program reads up to {VERSION}. Upgrade {FORMAT}.")

@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -12,8 +13,8 @@ import numpy as np
 
 from carriers.resample import fit_within
 from carriers.warps import Size
-from collage import output, plans
-from collage.album import Progress, Skipped, no_progress, score_all
+from collage import destinations, output, plans, signature
+from collage.album import Progress, Skipped, files_of, no_progress, score_all
 from collage.arranging import Page, Slot, alternatives, brief_of, on_tiles, tiles_of
 from collage.drawing import draw, plan_cell
 from collage.errors import CollageError
@@ -24,6 +25,7 @@ from collage.layout.tiles import reading_order
 from collage.options import Design, Direction, ScoreOptions
 from collage.photo import Photo
 from collage.results import Collage
+from collage.saving import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,21 @@ class Project:
     skipped: list[Skipped] = field(default_factory=list)
     left_out: list[Skipped] = field(default_factory=list)
     machine: ScoreOptions = field(default_factory=ScoreOptions, repr=False)
+    files: list[Path] = field(default_factory=list, repr=False)  # all that it was arranged from, used or not
+    paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
 
     @property
     def slots(self) -> list[Slot]:
         return [slot for page in self.pages for slot in page]
+
+    @property
+    def is_book(self) -> bool:
+        return self.paged or len(self.pages) > 1
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Every file that saving must spare."""
+        return self.files + files_of([*(slot.photo for slot in self.slots), self.background])
 
     def with_page(self, index: int, page: Page, **changes: Any) -> "Project":
         return replace(self, pages=(*self.pages[:index], page, *self.pages[index + 1 :]), **changes)
@@ -93,40 +106,48 @@ class Project:
         size: Size | str | None = None,
         *,
         dpi: int | None = None,
+        overwrite: bool = False,
         progress: Progress = no_progress,
     ) -> list[Path]:
-        """Write one PDF, or an image for each page, numbered if there are several. Return the paths."""
-        target, design = Path(path).expanduser(), self.design.resized(size, dpi)
-        as_pdf = output.kind_of(target.suffix, design.full_size) == "pdf"
-        paths = output.numbered(target, 1 if as_pdf else len(self.pages))
-        for each in paths:
-            output.check_writable(each, self._inputs)
-        for page, each in enumerate(paths):
-            data = self._pdf(design, progress) if as_pdf else self._draw(design, page, progress).encode(target.suffix)
-            with output.replacing(each) as file:
-                file.write(data)
-        return paths
+        """Write one PDF, or an image for each page, numbered if there are several. Return the paths.
+
+        A file of the very name given is replaced. One with a numbered name is replaced only if this program wrote it,
+        or with `overwrite`. An input never is. A book's pages that remain from an earlier save are deleted.
+        """
+        picture = Path(path).expanduser()
+        output.kind_of(picture.suffix)
+        as_named = destinations.page_paths(picture, len(self.pages)) == [picture]
+        target = Target(picture, overwrite=overwrite or as_named)
+        return target.save([self], self.design.resized(size, dpi), progress)[0]
 
     def encode(self, extension: str = "jpg", progress: Progress = no_progress) -> bytes:
         """Return one image or PDF. Several pages as images come in a ZIP archive."""
-        if (kind := output.kind_of(extension, self.design.full_size)) == "pdf":
-            return self._pdf(self.design, progress)
-        if len(self.pages) == 1:
-            return self.render(progress=progress).encode(kind)
+        kind = output.kind_of(extension, self.design.full_size)
+        names = destinations.page_paths(Path(f"page.{kind}"), len(self.pages))
+        files = self.encoded_files(kind, self.design, progress)
+        if len(names) == 1:
+            return next(files)
         with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-            for page, name in enumerate(output.numbered(Path(f"page.{kind}"), len(self.pages))):
-                archive.writestr(str(name), self.render(page=page, progress=progress).encode(kind))
+            for name, data in zip(names, files, strict=True):
+                archive.writestr(str(name), data)
         return file.getvalue()
+
+    def encoded_files(self, kind: str, design: Design, progress: Progress) -> Iterator[bytes]:
+        """Draw at the size of `design`, and yield the bytes of one PDF, or of each page's image."""
+        count = len(self.pages)
+        if kind == "pdf":
+            images = (self._draw(design, page, progress).image for page in range(count))
+            yield output.encode_pdf(images, design.dpi, design.bleed, signature.COLLAGE)
+            return
+        for page in range(count):
+            role = signature.page_role(page + 1, count) if self.is_book else signature.COLLAGE
+            yield output.encode(self._draw(design, page, progress).image, kind, design.dpi, design.bleed, role)
 
     def save_plan(self, path: str | os.PathLike[str]) -> None:
         """Write a .json plan, which refers to the photos' files, or a .collage file, which holds them too."""
         target = Path(path).expanduser()
-        plans.check_destination(target, self._inputs)
-        with output.replacing(target) as file:
-            if target.suffix.lower() == plans.BUNDLE:
-                plans.write_bundle(self.contents, file)
-            else:
-                file.write(plans.beside_photos(self.contents, target.resolve().parent).encode())
+        with destinations.writing([target], self.inputs, overwrite=True) as drafts:
+            plans.write(self.contents, target, drafts)
 
     def bundle(self) -> bytes:
         """Return the bytes of a .collage file."""
@@ -140,24 +161,17 @@ class Project:
 
     @classmethod
     def of_contents(cls, contents: plans.Contents, machine: ScoreOptions, progress: Progress) -> "Project":
-        photos = [photo for page in contents.pages for photo, *_ in page]
+        photos = contents.photos
         scored, skipped = score_all(photos, machine, progress)
         if skipped:
             raise CollageError("\n".join(["The project has photos that cannot be read.", *map(str, skipped)]))
         remaining = iter(scored)
         pages = tuple(tuple(Slot(next(remaining), *rest) for _, *rest in page) for page in contents.pages)  # type: ignore[arg-type]
         sources = [photo.source for photo in photos]
-        return cls(contents.design, pages, contents.background, contents.handmade, sources, machine=machine)
-
-    @property
-    def _inputs(self) -> list[Any]:
-        return [*self.photos, *(slot.photo for slot in self.slots), self.background]
+        design, background, files = contents.design, contents.background, files_of([*photos, contents.background])
+        return cls(design, pages, background, contents.handmade, sources, machine=machine, files=files)
 
     def _draw(self, design: Design, page: int, progress: Progress = no_progress) -> Collage:
         image, cells = draw(self.pages[page], self.design, design, self.background, self.machine.device, progress)
         cells.sort(key=lambda cell: cell.photo)
-        return Collage(image, cells, self.skipped, self.left_out, self.photos, design, self._inputs)
-
-    def _pdf(self, design: Design, progress: Progress) -> bytes:
-        images = (self._draw(design, page, progress).image for page in range(len(self.pages)))
-        return output.encode_pdf(images, design.dpi, design.bleed)
+        return Collage(image, cells, self.skipped, self.left_out, self.photos, design, self.inputs)

@@ -1,14 +1,16 @@
 """What the Python API returns."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from carriers import Damage, Fitted
 from carriers.warps import Size, Warp
-from collage import output
+from collage import destinations, output, signature
 from collage.album import Given, Scored, Skipped
 from collage.fitting import magnification
 from collage.frame import Box
@@ -54,15 +56,15 @@ class Collage:
     left_out: list[Skipped]
     photos: list[Any] = field(repr=False)
     design: Design = field(repr=False)
-    inputs: list[Any] = field(repr=False)  # every file that saving must spare
+    inputs: list[Path] = field(repr=False)  # every file that saving must spare
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. An input photo is never overwritten."""
-        output.save(self.image, path, self.inputs, dpi=self.design.dpi, bleed=self.design.bleed, collage=True)
+        save_picture(path, self.encode, self.inputs)
 
     def encode(self, extension: str = "jpg") -> bytes:
         """Return the bytes that `save` would write."""
-        return output.encode(self.image, extension, self.design.dpi, self.design.bleed, collage=True)
+        return output.encode(self.image, extension, self.design.dpi, self.design.bleed, signature.COLLAGE)
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,11 @@ class Retargeted(Fitted):
 
     photo: Given = field(repr=False)
     dpi: int
+    inputs: list[Path] = field(repr=False)  # the photo's file, and the masks'
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. The input photo is never overwritten."""
-        output.save(self.image, path, [self.photo], dpi=self.dpi)
+        """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. An input is never overwritten."""
+        save_picture(path, self.encode, self.inputs)
 
     def encode(self, extension: str = "jpg") -> bytes:
         return output.encode(self.image, extension, self.dpi)
@@ -86,3 +89,12 @@ class Scores:
 
     photos: list[Scored]
     skipped: list[Skipped]
+
+
+def save_picture(
+    path: str | os.PathLike[str], encode: Callable[[str], bytes], inputs: Sequence[Path], *, overwrite: bool = True
+) -> None:
+    """Write what `encode` returns for the path's extension."""
+    target = Path(path).expanduser()
+    with destinations.writing([target], inputs, overwrite=overwrite) as drafts:
+        drafts.write(target, encode(target.suffix))

@@ -8,22 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
+import filetype
 import numpy as np
 from natsort import natsorted, ns
-from PIL import Image
+from PIL import Image, ImageFile
 
 from collage.errors import CollageError
+from collage.formats import FORMATS, HEAD
+from collage.signature import is_collage
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
 MOST_PHOTOS = 2_000
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
-SIGNATURE = "Made with retarget-collage"  # the Software tag of a collage
-SIGNED_WITHIN = 8192  # bytes from either end of the file
 
 
 @dataclass(frozen=True)
 class EarlierCollage(os.PathLike[str]):
-    """A collage of this program's, found among the photos. It is skipped, and may be overwritten."""
+    """A collage of this program's, found among the photos. It is skipped, and is no input."""
 
     path: Path
 
@@ -51,14 +52,27 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in CLUTTER
 
 
-def is_collage(path: Path) -> bool:
-    """Tell whether this program made the file as a collage."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+def is_other_media(path: Path) -> bool:
+    """Tell whether a file is plainly no photo, such as a video or a note: by its name and by its first bytes."""
+    if Image.registered_extensions().get(path.suffix.lower()) in FORMATS or not os.path.isfile(path):
         return False
-    with path.open("rb") as file:
-        head = file.read(SIGNED_WITHIN)
-        file.seek(max(0, file.seek(0, os.SEEK_END) - SIGNED_WITHIN))
-        return SIGNATURE.encode() in head + file.read()
+    try:
+        with path.open("rb") as file:
+            return not filetype.is_image(file.read(HEAD))
+    except OSError:
+        return False
+
+
+def file_of(source: Source) -> Path | None:
+    """Return the absolute path of the file that a source is, or was opened from."""
+    name: object = source
+    if isinstance(source, ImageFile.ImageFile):
+        name = source.filename
+    elif hasattr(source, "read"):
+        name = getattr(source, "name", None)  # only some streams have one
+    if isinstance(name, EarlierCollage) or not isinstance(name, str | os.PathLike) or not name:
+        return None
+    return Path(os.path.expanduser(name)).absolute()
 
 
 def in_natural_order(items: Iterable[Any], key: Callable[[Any], Any] | None = None) -> list[Any]:
@@ -93,11 +107,11 @@ def _files(folder: Path) -> list[Path]:
     return files
 
 
-def sparing(sources: list[Source], output: Path) -> list[Source]:
-    """Leave out what an earlier run wrote to this output, or to its numbered pages, however it came to be listed."""
+def without_earlier_output(sources: list[Source], output: Path) -> list[Source]:
+    """Leave out the collages that an earlier run wrote to this output or its pages, unless they were named."""
     own = re.compile(rf"{re.escape(output.stem)}(-\d+)?{re.escape(output.suffix)}")
 
     def is_earlier_output(path: Path) -> bool:
-        return bool(own.fullmatch(path.name)) and path.parent.resolve() == output.parent.resolve() and is_collage(path)
+        return bool(own.fullmatch(path.name)) and path.parent.resolve() == output.parent.resolve()
 
-    return [source for source in sources if not (isinstance(source, os.PathLike) and is_earlier_output(Path(source)))]
+    return [source for source in sources if not (isinstance(source, EarlierCollage) and is_earlier_output(source.path))]

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageCms
 
 import collage
-from collage import output
+from collage import destinations
 from collage.options import Design
 from tests.pictures import encoded, inside, mean_difference
 
@@ -121,7 +121,12 @@ def test_an_input_is_never_overwritten(folder):
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 def test_a_full_disk_or_an_interrupt_leaves_the_old_file_whole(tmp_path, fault):
     (tmp_path / "old.jpg").write_text("old")
-    with pytest.raises((collage.CollageError, KeyboardInterrupt)), output.replacing(tmp_path / "old.jpg") as file:
+    writing = destinations.writing([tmp_path / "old.jpg"], [], overwrite=True)
+    with (
+        pytest.raises((collage.CollageError, KeyboardInterrupt)),
+        writing as drafts,
+        drafts.open(tmp_path / "old.jpg") as file,
+    ):
         file.write(b"part")
         file.flush()
         raise fault

@@ -1,46 +1,68 @@
 """Read and check the jobs of a batch."""
 
 import json
-import math
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
-from collage import output
+from collage import destinations, output
 from collage.api import checked_options
 from collage.errors import CollageError
-from collage.options import CollageOptions, with_template_file
-from collage.sources import EarlierCollage, expand, in_natural_order, is_clutter, is_collage, sparing
+from collage.options import Checked, CollageOptions, with_template_file
+from collage.saving import Target, page_count
+from collage.sources import expand, in_natural_order, is_clutter
 from scoring.tables import read_table, read_text
 
 MOST_JOBS = 200_000
 Entry = tuple[int, Mapping[str, Any] | str]  # a line's number, and its fields or why they cannot be read
 
 
+class Permissions(Checked):
+    """The fields of a job that are not options of its collage."""
+
+    skip_unreadable: bool = False
+    overwrite: bool = False
+
+
 @dataclass(frozen=True)
 class Job:
-    """All paths are absolute, so that any worker that shares the disk can run it."""
+    """All paths are absolute, so that any worker that shares the disk can run it.
+
+    It fails without the photos `required`. `neighbours` are other jobs' files that are named like its pages.
+    """
 
     line: int
     photos: list[Path]
     output: Path
     options: CollageOptions
     background_photo: Path | None
+    required: frozenset[Path]
+    overwrite: bool
+    neighbours: tuple[Path, ...] = ()
 
     @property
     def outputs(self) -> list[Path]:
-        """The files that it writes if every photo is readable."""
-        count = min(len(self.photos), self.options.pick or math.inf)
-        pages = math.ceil(count / (self.options.per_page or math.inf))
-        return output.numbered(self.output, 1 if self.output.suffix.lower() == ".pdf" else max(1, pages))
+        """Every file that it could write. Skipped photos shorten a book, which may change its pages' names."""
+        fewest, most = page_count(len(self.required), self.options), page_count(len(self.photos), self.options)
+        # A book's names include those of all shorter ones whose numbers have as many digits.
+        counts = [count for count in (1, 9, 99, 999) if fewest <= count < most] + [most]
+        return [path for count in counts for path in destinations.page_paths(self.output, count)]
 
     @property
     def inputs(self) -> list[Path]:
         return [*self.photos, *filter(None, [self.background_photo])]
+
+    @property
+    def target(self) -> Target:
+        return Target(self.output, overwrite=self.overwrite, spared=[*self.inputs, *self.neighbours])
+
+    def failure(self, error: str) -> "JobResult":
+        return JobResult(self.line, str(self.output), "failed", error=error)
 
 
 @dataclass(frozen=True)
@@ -89,54 +111,90 @@ def checked_jobs(entries: Iterable[Entry], folder: Path, defaults: Mapping[str, 
     if len(entries := list(entries)) > MOST_JOBS:
         raise CollageError(f"A batch takes at most {MOST_JOBS} jobs.")
     defaults = with_template_file(dict(defaults))
-    checked_options(defaults)
-    found = [_job(line, fields, folder.resolve(), defaults) for line, fields in entries]
-    jobs, writers = [job for job in found if isinstance(job, Job)], dict[str, Job]()
+    _options(defaults)
+    found: list[Job | JobResult] = []
+    inputs: dict[int, list[Path]] = {}  # by line; those of a job that is wrong in another way are spared too
+    for line, fields in entries:
+        job, inputs[line] = _job(line, fields, folder.resolve(), defaults)
+        found.append(job)
+    jobs = [job for job in found if isinstance(job, Job)]
+    faults, neighbours = _clashes(jobs, inputs), _neighbours(jobs, inputs)
+    results: list[Job | JobResult] = [job for job in found if isinstance(job, JobResult)]
+    for job in jobs:
+        fault = faults.get(job.line)
+        results.append(job.failure(fault) if fault else replace(job, neighbours=neighbours.get(job.line, ())))
+    return sorted(results, key=lambda job: job.line)
+
+
+def _clashes(jobs: list[Job], inputs: dict[int, list[Path]]) -> dict[int, str]:
+    """Return, by line, why a job may not run beside the others."""
+    writers: dict[str, int] = {}
     for job in jobs:
         for path in job.outputs:
-            if (other := writers.setdefault(_identity(path), job)) is not job:
-                raise CollageError(
-                    f"The jobs of lines {other.line} and {job.line} both write {path}. Nothing was made."
-                )
-    spoilt: dict[int, str] = {}
-    for reader in jobs:
-        for path in reader.inputs:
-            if writer := writers.get(_identity(path)):
-                if os.path.exists(path) and not is_collage(path):
-                    spoilt[writer.line] = f"It would overwrite {path}, one of the input photos of line {reader.line}."
-                else:
-                    spoilt[reader.line] = (
-                        f"Its photo {path} is the output of line {writer.line}. Run it in a later batch."
-                    )
-    return [JobResult(j.line, str(j.output), "failed", error=spoilt[j.line]) if j.line in spoilt else j for j in found]
+            other = writers.setdefault(destinations.identity(path), job.line)
+            if other != job.line:
+                raise CollageError(f"The jobs of lines {other} and {job.line} both write {path}. Nothing was made.")
+    faults: dict[int, str] = {}
+    for reader, paths in inputs.items():
+        for path in paths:
+            writer = writers.get(destinations.identity(path))
+            if writer and os.path.exists(path):
+                faults[writer] = f"It would overwrite {path}, one of the input photos of line {reader}."
+            elif writer:
+                faults[reader] = f"Its photo {path} is the output of line {writer}. Run it in a later batch."
+    return faults
 
 
-def _identity(path: Path) -> str:
-    return os.path.realpath(path).casefold()  # some disks ignore letter case
+def _neighbours(jobs: list[Job], inputs: dict[int, list[Path]]) -> dict[int, tuple[Path, ...]]:
+    """Return, by the line of each book, the other jobs' files that it might take for its leftover pages."""
+    books = {destinations.identity(job.output): job.line for job in jobs if job.options.per_page}
+    if not books:
+        return {}
+    found: dict[int, set[Path]] = defaultdict(set)
+    for line, paths in [*inputs.items(), *((job.line, job.outputs) for job in jobs)]:
+        for path in paths:
+            name = destinations.identity(path)
+            for book in {name, re.sub(r"-\d+(\.\w+)$", r"\1", name)} & books.keys():
+                if books[book] != line:
+                    found[books[book]].add(path)
+    return {line: tuple(paths) for line, paths in found.items()}
 
 
-def _job(line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapping[str, Any]) -> Job | JobResult:
+def _job(
+    line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapping[str, Any]
+) -> tuple[Job | JobResult, list[Path]]:
+    """Return the job or its failure, and the files that it names as inputs."""
     if not isinstance(given, Mapping):
-        return JobResult(line, "", "failed", error=given if isinstance(given, str) else "A job must be an object.")
+        return JobResult(line, "", "failed", error=given if isinstance(given, str) else "A job must be an object."), []
     fields = {re.sub(r"[-\s]+", "_", str(name).strip().lower()): value for name, value in given.items()}
     fields = {name: value for name, value in fields.items() if value is not None}
-    named = fields.pop("output", "")
+    output_name, inputs = fields.pop("output", ""), list[Path]()
     try:
-        target, photos = folder / _path("output", named), fields.pop("photos", "")
-        sources = expand(
-            [_path("photos", name) for name in (photos if isinstance(photos, list | tuple) else [photos])], folder
-        )
-        photos = [source for source in sparing(sources, target) if not isinstance(source, EarlierCollage)]
+        photos, named = _photos(fields.pop("photos", ""), folder)
+        inputs += photos
         background = folder / _path("background_photo", name) if (name := fields.pop("background_photo", "")) else None
-        inherited = {
-            **defaults,
-            **({"layout": "auto", "template": ""} if fields.keys() & {"layout", "template"} else {}),
-        }
-        options = checked_options(inherited | with_template_file(fields, folder))
+        inputs += [background] if background else []
+        target = folder / _path("output", output_name)
+        own_layout = {"layout": "auto", "template": ""} if fields.keys() & {"layout", "template"} else {}
+        options, may = _options({**defaults, **own_layout, **with_template_file(fields, folder)})
         output.kind_of(target.suffix, options.full_size)
     except (CollageError, OSError, UnicodeError) as error:
-        return JobResult(line, str(named), "failed", error=str(error))
-    return Job(line, photos, target, options, background)
+        return JobResult(line, str(output_name), "failed", error=str(error)), inputs
+    required = frozenset(() if may.skip_unreadable else named)
+    return Job(line, photos, target, options, background, required, may.overwrite), inputs
+
+
+def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:
+    """Return a job's files, and those of them that it names itself rather than by a folder or a pattern."""
+    names = [_path("photos", name) for name in (field if isinstance(field, list | tuple) else [field])]
+    photos = [source for source in expand(names, folder) if isinstance(source, Path)]  # earlier collages are not
+    return photos, {folder / os.path.expanduser(name) for name in names} & set(photos)
+
+
+def _options(fields: Mapping[str, Any]) -> tuple[CollageOptions, Permissions]:
+    options = dict(fields)
+    permissions = {name: options.pop(name) for name in Permissions.model_fields if name in options}
+    return checked_options(options), Permissions.checked(**permissions)
 
 
 def _path(field: str, value: Any) -> Path:

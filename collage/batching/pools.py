@@ -1,10 +1,12 @@
 """Where tasks run. In both pools, a future among a task's arguments is replaced by its result."""
 
 import concurrent.futures
+import threading
 from collections.abc import Callable, Collection
 from typing import Any
 
 from collage.errors import CollageError
+from scoring import atomic
 
 CONNECTING = 15  # seconds
 
@@ -13,7 +15,9 @@ class LocalPool:
     """Threads, which share one model and the decoded photos."""
 
     def __init__(self, workers: int) -> None:
-        self.workers, self._threads = workers, concurrent.futures.ThreadPoolExecutor(workers)
+        self.workers = workers
+        self._started: list[threading.Thread] = []
+        self._threads = concurrent.futures.ThreadPoolExecutor(workers, initializer=self._note_thread)
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
         """Tasks start in order, so one that waits here waits only for others that are running."""
@@ -24,8 +28,16 @@ class LocalPool:
     def first_done(self, futures: Collection[Any]) -> Collection[Any]:
         return concurrent.futures.wait(futures, return_when="FIRST_COMPLETED").done
 
+    def on_each_machine(self, task: Callable[..., Any], *arguments: Any) -> list[Any]:
+        return [task(*arguments)]
+
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        """Do not wait for jobs that are still running, as after Ctrl-C. They will write nothing."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        atomic.abandon(self._started)
+
+    def _note_thread(self) -> None:
+        self._started.append(threading.current_thread())
 
 
 class DaskPool:
@@ -52,6 +64,10 @@ class DaskPool:
         import distributed
 
         return [next(distributed.as_completed(futures, loop=self._client.loop))]
+
+    def on_each_machine(self, task: Callable[..., Any], *arguments: Any) -> list[Any]:
+        self._client.wait_for_workers(1)
+        return list(self._client.run(task, *arguments).values())
 
     def close(self) -> None:
         self._client.close()

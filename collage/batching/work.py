@@ -1,59 +1,82 @@
 """What a worker does. Each process keeps its model and its most recent photos."""
 
 import functools
-import os
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-from collage import output
+import scoring
+from collage import destinations, lettering
 from collage.album import Scored, Skipped, sort_out
 from collage.api import arrange
 from collage.batching.jobs import Job, JobResult
 from collage.errors import CollageError
 from collage.options import ScoreOptions
 from collage.photo import Photo
-from scoring import Analysis
-
-Stamp = tuple[str, int, int]  # a file's path, size and time of last change
-
-
-def stamp_of(path: str | Path) -> Stamp:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return str(path), -1, -1
-    return str(path), status.st_size, status.st_mtime_ns
+from collage.sources import is_other_media
+from collage.stamps import Stamp, stamp_of
 
 
-def analyse(stamp: Stamp, machine: ScoreOptions) -> Analysis | Skipped:
+class Analysed(NamedTuple):
+    """An analysis, and the digest of the bytes that it describes. Another worker may draw the photo."""
+
+    analysis: scoring.Analysis
+    digest: str
+
+
+class Outcome(NamedTuple):
+    """A job is `complete` if it was made and skipped nothing that may be a photo."""
+
+    result: JobResult
+    complete: bool = False
+
+
+def describe_machine(machine: ScoreOptions) -> str:
+    """Return what decides a collage besides its job: this machine's model and font."""
+    return ascii((scoring.model_identity(machine.device, machine.model_dir), lettering.font_stamp()))
+
+
+def analyse(stamp: Stamp, machine: ScoreOptions) -> Analysed | Skipped:
     scored, skipped = sort_out([_photo(stamp)], machine)
-    return scored[0].analysis if scored else skipped[0]
+    return Analysed(scored[0].analysis, scored[0].photo.digest()) if scored else skipped[0]
 
 
-def run(job: Job, stamps: list[Stamp], machine: ScoreOptions, *analyses: Analysis | Skipped) -> JobResult:
+def run(job: Job, stamps: list[Stamp], machine: ScoreOptions, *analyses: Analysed | Skipped) -> Outcome:
     start = time.perf_counter()
-    photos = [
-        found if isinstance(found, Skipped) else Scored(0, stamp[0], found, _photo(stamp))
-        for stamp, found in zip(stamps, analyses, strict=True)
-    ]
     try:
-        job.output.parent.mkdir(parents=True, exist_ok=True)
-        output.check_writable(job.output, job.inputs)
+        photos = [_scored(stamp, found) for stamp, found in zip(stamps, analyses, strict=True)]
+        _check_readable(job, [photo for photo in photos if isinstance(photo, Skipped)])
         background = job.background_photo and _photo(stamp_of(job.background_photo))
         project = arrange(photos, background_photo=background, **dict(machine), **dict(job.options))
-        files = project.save(job.output)
+        destinations.make_folder(job.output.parent)
+        [files] = job.target.save([project], project.design)
+        damage = project.mean_damage()
     except (CollageError, OSError) as error:
-        return JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error))
-    damage = project.mean_damage()
+        return Outcome(JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error)))
     passed_over = list(map(str, project.skipped + project.left_out))
     seconds = time.perf_counter() - start
-    return JobResult(job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over)
+    result = JobResult(job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over)
+    return Outcome(result, all(is_other_media(Path(skipped.name)) for skipped in project.skipped))
 
 
 def forget_photos() -> None:
     _photo.cache_clear()
 
 
+def _scored(stamp: Stamp, found: Analysed | Skipped) -> Scored | Skipped:
+    if isinstance(found, Skipped):
+        return found
+    photo = _photo(stamp)
+    photo.expect(found.digest)
+    return Scored(0, stamp.path, found.analysis, photo)
+
+
+def _check_readable(job: Job, skipped: list[Skipped]) -> None:
+    faults = [str(photo) for photo in skipped if Path(photo.name) in job.required]
+    if faults:
+        raise CollageError("\n".join(["Bad photos. Mend or remove these, or set skip_unreadable:", *faults[:20]]))
+
+
 @functools.lru_cache(maxsize=2048)
 def _photo(stamp: Stamp) -> Photo:
-    return Photo(Path(stamp[0]), stamp[0])
+    return Photo(Path(stamp.path), stamp.path)

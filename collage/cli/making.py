@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -12,8 +12,20 @@ from collage.cli import parameters as shared
 from collage.cli.terminal import name_skipped, reporting, say
 from collage.errors import CollageError
 
+if TYPE_CHECKING:
+    from collage.album import Progress
+    from collage.options import Design
+    from collage.saving import Target
+
 Names = list[str] | None
-SavePlan = Annotated[Path | None, Option(help="Also write a .json plan, or a .collage file that holds the photos too.")]
+SavePlan = Annotated[
+    Path | None,
+    Option(
+        parser=shared.home_path,
+        metavar="PATH",
+        help="Also write a .json plan, or a .collage file that holds the photos too.",
+    ),
+]
 FLAGS = {"bigger": {"weight": 2}, "smaller": {"weight": 0.5}, "uncut": {"uncut": True}}
 VALUES = {"pin": "cell", "fit": "carrier", "zoom": "zoom", "pan": "pan", "caption": "caption"}
 
@@ -48,25 +60,30 @@ def make(
     caption: Annotated[Names, Option(metavar="PHOTO=TEXT", help="A caption for this photo.")] = None,
     alternatives: Annotated[int, Option(min=1, max=12, help="Write up to this many layouts, numbered.")] = 1,
     save_plan: SavePlan = None,
+    overwrite: shared.Overwrite = False,
     cache: shared.Cache = True,
     device: shared.Device = "auto",
     model_dir: shared.ModelDir = None,
 ) -> None:
     """Make a collage. Each option that names a PHOTO may be repeated."""
     given = dict(locals())
+    from collage.album import files_of
     from collage.api import checked_options
     from collage.options import CollageOptions
-    from collage.output import check_destination, numbered
-    from collage.sources import expand, sparing
+    from collage.output import kind_of
+    from collage.saving import Target, likely_page_count
+    from collage.sources import expand, without_earlier_output
 
     with reporting() as progress:
         options = {name: value for name, value in given.items() if name in CollageOptions.model_fields}
         wanted = checked_options(options | {"directions": _directions(given)})
         if alternatives > 1 and per_page:
             raise CollageError("Choose --alternatives or --per-page, not both.")
-        sources = sparing(expand(photos), output)
-        check_destination(output, wanted.full_size, [*sources, background_photo])
-        _check_plan(save_plan, sources)
+        kind_of(output.suffix, wanted.full_size)
+        sources = without_earlier_output(expand(photos), output)
+        files = files_of(sources)
+        target = Target(output, save_plan, overwrite, [*files, *files_of([background_photo, layout])])
+        target.check(likely_page_count(files, wanted), alternatives)
         machine = shared.machine(cache, device, model_dir)
         project = collage.arrange(
             sources, background_photo=background_photo, progress=progress, **machine, **dict(wanted)
@@ -74,40 +91,55 @@ def make(
         name_skipped(project.skipped)
         name_skipped(project.left_out, "Left out")
         projects = project.alternatives(alternatives) if alternatives > 1 else [project]
-        plans = numbered(save_plan, len(projects)) if save_plan else [None] * len(projects)
-        for each, path, plan in zip(projects, numbered(output, len(projects)), plans, strict=True):
-            _write(each, path, plan, progress=progress)
+        _write(projects, target, project.design, progress)
 
 
-def demo(output: shared.Output = Path("demo.jpg"), model_dir: shared.ModelDir = None) -> None:
+def demo(
+    output: shared.Output = Path("demo.jpg"), overwrite: shared.Overwrite = False, model_dir: shared.ModelDir = None
+) -> None:
     """Make a collage of sample photos."""
     from collage.samples import sample_photos
 
-    make(sample_photos(), output, size="1200x720", gap="8", model_dir=model_dir)
+    make(sample_photos(), output, size="1200x720", gap="8", overwrite=overwrite, model_dir=model_dir)
 
 
 def render(
     plan: Annotated[Path, Argument(help="A .json plan or a .collage file.", readable=False)],
-    output: Annotated[Path | None, Option("--output", "-o", help="By default, the plan's name with .jpg.")] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", parser=shared.home_path, metavar="PATH", help="By default, the plan's name with .jpg."
+        ),
+    ] = None,
     size: Annotated[str | None, Option(metavar="WxH", help=shared.SIZE_HELP)] = None,
     dpi: Annotated[int | None, Option(help="By default, the plan's.")] = None,
     lock: Annotated[Names, Option(metavar="PHOTO", help="Keep its cell when shuffling.")] = None,
     shuffle: Annotated[bool, Option("--shuffle", help="Arrange the photos that are not locked anew.")] = False,
     save_plan: SavePlan = None,
+    overwrite: shared.Overwrite = False,
     cache: shared.Cache = True,
     device: shared.Device = "auto",
     model_dir: shared.ModelDir = None,
 ) -> None:
     """Draw a saved collage again, at any size."""
+    from collage import destinations, plans
+    from collage.album import files_of
     from collage.arranging import find_photo
-    from collage.output import check_destination
+    from collage.options import ScoreOptions
+    from collage.output import kind_of
+    from collage.saving import Target
 
     with reporting() as progress:
-        check_destination(output := output or plan.with_suffix(".jpg"), (1, 1), [plan])
-        _check_plan(save_plan, [])
-        editor = collage.Editor(
-            collage.open_project(plan, progress=progress, **shared.machine(cache, device, model_dir))
-        )
+        machine = ScoreOptions.checked(**shared.machine(cache, device, model_dir))
+        contents = plans.read(plan.expanduser())
+        design, pages = contents.design.resized(size, dpi), len(contents.pages)
+        output = output or plan.with_suffix(".jpg")
+        kind_of(output.suffix, design.full_size)
+        # The plan is an input too, but --save-plan may update it.
+        destinations.check_replaceable(destinations.page_paths(output, pages), [plan], overwrite=True)
+        target = Target(output, save_plan, overwrite, files_of([*contents.photos, contents.background]))
+        target.check(pages)
+        editor = collage.Editor(collage.Project.of_contents(contents, machine, progress))
         locked = {find_photo(name, [slot.photo for slot in editor.project.slots]) for name in lock or ()}
         for page in range(len(editor.project.pages)):
             editor.page = page
@@ -115,7 +147,7 @@ def render(
                 editor.direct(photo, locked=True)
             if shuffle:
                 editor.shuffle()
-        _write(editor.project, output, save_plan, size=size, dpi=dpi, progress=progress)
+        _write([editor.project], target, design, progress)
 
 
 def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -137,17 +169,9 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _check_plan(path: Path | None, inputs: list[Any]) -> None:
-    from collage.plans import check_destination
-
-    if path:
-        check_destination(path, inputs)
-
-
-def _write(project: "collage.Project", output: Path, plan: Path | None, **settings: Any) -> None:
-    paths, count = project.save(output, **settings), len(project.slots)
-    pages = f" on {len(project.pages)} pages" * (len(project.pages) > 1)
-    say(f"Wrote {paths[0]}{f' to {paths[-1]}' * (len(paths) > 1)}: {count} photo{'s' * (count != 1)}{pages}.")
-    if plan:
-        project.save_plan(plan)
+def _write(projects: list["collage.Project"], target: "Target", design: "Design", progress: "Progress") -> None:
+    for project, paths in zip(projects, target.save(projects, design, progress), strict=True):
+        count, pages = len(project.slots), f" on {len(project.pages)} pages" * (len(project.pages) > 1)
+        say(f"Wrote {paths[0]}{f' to {paths[-1]}' * (len(paths) > 1)}: {count} photo{'s' * (count != 1)}{pages}.")
+    for plan in target.plans(len(projects)):
         say(f"Wrote {plan}.")

@@ -8,7 +8,19 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.cli.parameters import Cache, Carrier, Device, Dpi, ModelDir, Output, Photo, Photos, Size, machine
+from collage.cli.parameters import (
+    Cache,
+    Carrier,
+    Device,
+    Dpi,
+    ModelDir,
+    Output,
+    Overwrite,
+    Photo,
+    Photos,
+    Size,
+    machine,
+)
 from collage.cli.terminal import name_skipped, reporting, say
 
 
@@ -23,20 +35,21 @@ def retarget(
     exact: Annotated[bool, Option("--exact", help="For seam: carve whole pixels at full size.")] = False,
     energy: Annotated[str | None, Option(help="For aad: asap (the default) or arap.")] = None,
     fill: Annotated[str | None, Option(help="For pad: a colour, such as white or #204060, instead of a blur.")] = None,
+    overwrite: Overwrite = False,
     cache: Cache = True,
     device: Device = "auto",
     model_dir: ModelDir = None,
 ) -> None:
     """Fit one photo to a new size."""
     from collage.options import RetargetOptions
-    from collage.output import check_destination
+    from collage.results import save_picture
 
     with reporting():
         options = dict(RetargetOptions.checked(size=size, carrier=carrier, dpi=dpi))
-        check_destination(output, options["size"], [photo, protect, remove])
+        _check_output(output, options["size"], [photo, protect, remove], overwrite)
         options |= {name: value for name, value in (("exact", exact), ("energy", energy), ("fill", fill)) if value}
         fitted = collage.retarget(photo, **options, protect=protect, remove=remove, **machine(cache, device, model_dir))
-        fitted.save(output)
+        save_picture(output, fitted.encode, fitted.inputs, overwrite=overwrite)
     say(f"Wrote {output}: carrier {fitted.carrier}, damage {fitted.damage.total:.3f}.")
 
 
@@ -44,18 +57,19 @@ def compare(
     photo: Photo,
     size: Size,
     output: Output = Path("compare.jpg"),
+    overwrite: Overwrite = False,
     cache: Cache = True,
     device: Device = "auto",
     model_dir: ModelDir = None,
 ) -> None:
     """Write a sheet of every carrier's result, with its quality and time."""
-    from collage.output import check_destination
     from collage.report import damage_table
+    from collage.results import save_picture
 
     with reporting() as progress:
-        check_destination(output, (1, 1), [photo])
+        _check_output(output, (1, 1), [photo], overwrite)
         comparison = collage.compare(photo, size, **machine(cache, device, model_dir), progress=progress)
-        comparison.save(output)
+        save_picture(output, comparison.encode, comparison.inputs, overwrite=overwrite)
     typer.echo(damage_table((f"{t.carrier} ({1000 * t.seconds:.0f} ms)", t.damage) for t in comparison.trials))
     say(f"Wrote {output}.")
 
@@ -86,23 +100,36 @@ def score(
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     maps: Annotated[Path | None, Option(metavar="FOLDER", help="Write each photo's maps there, as overlays.")] = None,
     testable: Annotated[bool, Option("--testable", help="Only photos that suit testing a new method.")] = False,
+    overwrite: Overwrite = False,
     cache: Cache = True,
     device: Device = "auto",
     model_dir: ModelDir = None,
 ) -> None:
     """Say how well each photo survives a change of shape, from 0 to 1."""
     from collage import report
+    from collage.album import files_of
     from collage.overlays import write_maps
+    from collage.sources import expand
 
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv, not both.")
     with reporting() as progress:
-        scores = collage.score(photos, **machine(cache, device, model_dir), progress=progress)
+        sources = expand(photos)
+        scores = collage.score(sources, **machine(cache, device, model_dir), progress=progress)
         listed = list(filter(report.suits_testing, scores.photos)) if testable else scores.photos
-        for done, _ in enumerate(write_maps(listed, maps) if maps and listed else (), 1):
-            progress("Drawing", done, len(listed))
+        if maps and listed:
+            write_maps(listed, maps, files_of(sources), progress, overwrite=overwrite)
     name_skipped(scores.skipped)
     if as_json:
         typer.echo(json.dumps(list(map(report.score_record, listed))))
     else:
         say(report.score_csv(listed) if as_csv else report.score_table(listed))
+
+
+def _check_output(output: Path, size: tuple[int, int], inputs: list[Path | None], overwrite: bool) -> None:
+    from collage import destinations
+    from collage.album import files_of
+    from collage.output import kind_of
+
+    kind_of(output.suffix, size)
+    destinations.check([output], files_of(inputs), overwrite=overwrite)

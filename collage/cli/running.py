@@ -28,12 +28,16 @@ def batch(
     workers: Annotated[int | None, Option(min=1, help="Jobs at once on this machine. By default, one a core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     force: Annotated[bool, Option("--force", help="Also redo the jobs that are up to date.")] = False,
+    skip_unreadable: Annotated[
+        bool, Option("--skip-unreadable", help="Make a job's collage even if a photo that it names cannot be read.")
+    ] = False,
+    overwrite: shared.Overwrite = False,
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
     cache: shared.Cache = True,
     device: shared.Device = "auto",
     model_dir: shared.ModelDir = None,
 ) -> None:
-    """Make many collages. --size, --layout, --carrier and --gap apply where a job does not say."""
+    """Make many collages. The options that a job can have too apply where it does not say."""
     from tqdm import tqdm
 
     from collage.batching.jobs import folder_jobs
@@ -52,6 +56,8 @@ def batch(
             workers=workers,
             scheduler=scheduler,
             force=force,
+            skip_unreadable=skip_unreadable,
+            overwrite=overwrite,
             progress=progress,
             on_result=show,
             **shared.machine(cache, device, model_dir),

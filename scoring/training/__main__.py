@@ -7,8 +7,10 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from scoring.atomic import Drafts, WriteError
 from scoring.backbone import Backbone
 from scoring.model import Model, Stages
 from scoring.network import Network
@@ -20,6 +22,7 @@ from scoring.vocabulary import CARRIERS, HALF, SHARES
 from scoring.weights import HEADS_VARIABLE, cache_folder, find_backbone, find_heads
 
 DEFAULT_CACHE = cache_folder() / "training"
+SIGNATURE = {"software": "retarget-collage"}  # the metadata of a heads file
 
 
 def train(
@@ -31,6 +34,9 @@ def train(
     cache: Annotated[Path, typer.Option(help="Folder for features and finished stages, about 7 GB.")] = DEFAULT_CACHE,
     epochs: Annotated[int, typer.Option(min=1)] = 10,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace a file that training did not write.")
+    ] = False,
 ) -> None:
     """Retrain everything from --data, adapt the retargetability network to --ratings, or both."""
     logging.basicConfig(format="%(message)s")
@@ -39,6 +45,7 @@ def train(
         raise typer.BadParameter("Give --data, --ratings or both.")
     if output.suffix != ".safetensors" or not output.parent.is_dir():
         raise typer.BadParameter(f"The output must be a .safetensors file in a folder that exists, not {output}.")
+    _check_replaceable(output, bool(data), overwrite)
     if data and (missing := [name for name in datasets.SETS if not (data / name).is_dir()]):
         raise typer.BadParameter(f"{data} has no folder for: {', '.join(missing)}")
     try:
@@ -52,11 +59,40 @@ def train(
     if rated:
         table = _rated_table(Network(Stages(Backbone(find_backbone(), torch.device("cpu")), model)), rated)
         model.ranker = fit_ranker(table, seed, start=model.ranker.cpu())
-    halved = {
-        name: value.half() if value.numel() > 10_000 else value for name, value in model.cpu().state_dict().items()
-    }
-    output.write_bytes(save({name: value.contiguous() for name, value in halved.items()}))
+    _check_replaceable(output, bool(data), overwrite)
+    _write(model, output)
     typer.echo(f"Wrote {output}. Set {HEADS_VARIABLE} to that path to use it.")
+
+
+def _check_replaceable(output: Path, from_scratch: bool, overwrite: bool) -> None:
+    if not output.exists():
+        return
+    inputs = [find_backbone()] if from_scratch else [find_backbone(), find_heads()]
+    if any(map(output.samefile, inputs)):
+        raise typer.BadParameter(f"Training starts from {output}. Choose another name for the output.")
+    if not overwrite and not _is_signed(output):
+        raise typer.BadParameter(
+            f"{output} exists, and training did not write it. Choose another name, or --overwrite."
+        )
+
+
+def _is_signed(path: Path) -> bool:
+    try:
+        with safe_open(path, "numpy") as file:
+            return bool(file.metadata() == SIGNATURE)
+    except (SafetensorError, OSError):
+        return False
+
+
+def _write(model: Model, output: Path) -> None:
+    weights = model.cpu().state_dict()
+    halved = {name: value.half() if value.numel() > 10_000 else value for name, value in weights.items()}
+    try:
+        with Drafts() as drafts:
+            drafts.write(output, save({name: value.contiguous() for name, value in halved.items()}, SIGNATURE))
+            drafts.commit()
+    except WriteError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def _rated_table(network: Network, ratings: Ratings) -> Table:
