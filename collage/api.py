@@ -80,7 +80,7 @@ def arrange(
     """
     wanted, machine = checked_options(options), ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
     background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
-    files = files_of([*sources, background])
+    files = files_of([*sources, background, options.get("layout")])  # a layout may be a template's file
     scored, skipped = score_all(sources, machine, progress)
     slots, left_out = directed(scored, skipped, wanted.directions), list[Skipped]()
     if wanted.pick:

@@ -46,13 +46,18 @@ def maps_sheet(scored: Scored) -> np.ndarray:
     return labelled_sheet(tiles)
 
 
+def map_paths(photos: Sequence[Path], folder: Path) -> list[Path]:
+    """Return where each photo's sheet goes. They are numbered so that photos of the same name stay apart."""
+    digits = len(str(len(photos)))
+    return [folder / f"{number:0{digits}}-{photo.stem}-maps.jpg" for number, photo in enumerate(photos, 1)]
+
+
 def write_maps(
     photos: Sequence[Scored], folder: Path, inputs: Sequence[Path], progress: Progress, *, overwrite: bool
 ) -> None:
-    """Write a sheet for each photo, numbered so that photos of the same name stay apart."""
+    """Write a sheet for each photo: all of them, or none."""
     destinations.make_folder(folder)
-    digits = len(str(len(photos)))
-    paths = [folder / f"{n:0{digits}}-{Path(scored.name).stem}-maps.jpg" for n, scored in enumerate(photos, 1)]
+    paths = map_paths([Path(scored.name) for scored in photos], folder)
     with destinations.writing(paths, inputs, overwrite=overwrite) as drafts:
         for done, (scored, path) in enumerate(zip(photos, paths, strict=True), 1):
             drafts.write(path, output.encode(maps_sheet(scored), path.suffix))

@@ -1,7 +1,6 @@
 """Save projects: their pages, their alternatives and their plans, all together or not at all."""
 
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from collage import destinations, output, plans
 from collage.album import Progress, no_progress
 from collage.options import CollageOptions, Design
-from collage.sources import is_other_media
+from collage.sources import likely_photos
 
 if TYPE_CHECKING:
     from collage.project import Project
@@ -65,6 +64,4 @@ def page_count(photos: int, options: CollageOptions) -> int:
 
 def likely_page_count(files: Sequence[Path], options: CollageOptions) -> int:
     """Return how many pages these files make, as far as can be told without decoding them."""
-    if not options.per_page:
-        return 1
-    return page_count(sum(os.path.isfile(file) and not is_other_media(file) for file in files), options)
+    return page_count(len(likely_photos(files)), options) if options.per_page else 1

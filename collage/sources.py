@@ -63,6 +63,11 @@ def is_other_media(path: Path) -> bool:
         return False
 
 
+def likely_photos(files: Iterable[Path]) -> list[Path]:
+    """Return the files that will be used, as far as can be told without decoding them."""
+    return [file for file in files if os.path.isfile(file) and not is_other_media(file)]
+
+
 def file_of(source: Source) -> Path | None:
     """Return the absolute path of the file that a source is, or was opened from."""
     name: object = source

@@ -64,7 +64,7 @@ def test_a_command_replaces_its_own_files_and_others_only_when_told(line, victim
     Path(victim).write_bytes(precious)
     before, refused = everything(), command(line)
     assert refused.exit_code == 1 and victim in refused.output and "--overwrite" in refused.output
-    assert everything() == before and (not analysed or "--maps" in line)
+    assert everything() == before and not analysed
     assert command(f"{line} --overwrite").exit_code == 0 and Path(victim).read_bytes() != precious
     assert command(line).exit_code == 0
 
@@ -164,6 +164,8 @@ def test_python_spares_every_kind_of_input(folder, monkeypatch):
     results["mask.png"] = collage.retarget("photos/1.jpg", (90, 90), "crop", protect="mask.png")
     picked = small(pick=1)
     results[picked.left_out[0].name] = picked
+    Path("template.png").write_text("a b\nc d")
+    results["template.png"] = small(layout="template.png")
     monkeypatch.chdir(folder)
     for name, result in results.items():
         with pytest.raises(collage.CollageError, match="one of the input"):

@@ -106,19 +106,22 @@ def score(
     model_dir: ModelDir = None,
 ) -> None:
     """Say how well each photo survives a change of shape, from 0 to 1."""
-    from collage import report
+    from collage import destinations, report
     from collage.album import files_of
-    from collage.overlays import write_maps
-    from collage.sources import expand
+    from collage.overlays import map_paths, write_maps
+    from collage.sources import expand, likely_photos
 
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv, not both.")
     with reporting() as progress:
         sources = expand(photos)
+        files = files_of(sources)
+        if maps and not testable:  # which photos are testable, and so the sheets' names, only scoring tells
+            destinations.check_replaceable(map_paths(likely_photos(files), maps), files, overwrite=overwrite)
         scores = collage.score(sources, **machine(cache, device, model_dir), progress=progress)
         listed = list(filter(report.suits_testing, scores.photos)) if testable else scores.photos
         if maps and listed:
-            write_maps(listed, maps, files_of(sources), progress, overwrite=overwrite)
+            write_maps(listed, maps, files, progress, overwrite=overwrite)
     name_skipped(scores.skipped)
     if as_json:
         typer.echo(json.dumps(list(map(report.score_record, listed))))
