@@ -29,6 +29,8 @@ def photocollage_source_xy(paths: list[Path], size: tuple[int, int], shuffles: i
         return sorted(cells, key=lambda cell: cell.photo.filename)
 
     def cropped(cells: list) -> float:
+        if not all(cell.w and cell.h for cell in cells):  # a shuffle sometimes leaves a cell with no room
+            return math.inf
         return sum(1 - math.exp(-abs(math.log(cell.w * cell.photo.h / (cell.h * cell.photo.w)))) for cell in cells)
 
     found = []
