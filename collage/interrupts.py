@@ -67,7 +67,7 @@ def _note_interrupt() -> None:
 
 
 def _leave() -> NoReturn:
-    """Exit without waiting for other threads. The exit functions remove every temporary folder, and so all drafts."""
+    """Exit without waiting for other threads. The exit functions remove drafts and temporary folders."""
     _leaving.acquire()
     try:
         threading.Timer(TIDYING, os._exit, [STATUS]).start()

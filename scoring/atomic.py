@@ -1,5 +1,6 @@
 """Write one file or several so that all of them appear, whole, or none does."""
 
+import atexit
 import shutil
 import tempfile
 import threading
@@ -107,6 +108,12 @@ def abandon(threads: Iterable[threading.Thread]) -> None:
         for drafts in list(_open):
             if drafts._thread in _abandoned:
                 drafts._discard()
+
+
+@atexit.register
+def _abandon_all() -> None:
+    """After Ctrl-C, the program exits while its threads are still writing."""
+    abandon(threading.enumerate())
 
 
 def _put_in_place(draft: _Draft, *, keep_old: bool) -> None:

@@ -29,6 +29,7 @@ def test_the_wheel_works_offline_outside_the_checkout(tmp_path, monkeypatch):
     )
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
     demo = subprocess.run([python.with_name("collage"), "demo"], cwd=tmp_path, capture_output=True, text=True)
     assert "6 photos" in demo.stdout and "Compiling loops" in demo.stderr, demo.stderr

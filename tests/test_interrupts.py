@@ -102,14 +102,33 @@ def test_a_server_with_a_request_running(option, place):
         interrupt(process, place)
 
 
+def test_while_the_solver_looks_for_a_conflict(place):
+    script = """if True:
+        import contextlib, signal
+        from collage.interrupts import stopping_promptly
+        from tests.test_ranking import *
+
+        wishes = {at: {"weight": weight} for at, weight in enumerate(np.geomspace(0.3, 3, 60))}
+        wishes[59]["cell"] = 2
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with stopping_promptly():
+            while True:
+                with contextlib.suppress(CollageError):
+                    place_by_size(brief_for(mixed(60), wishes=wishes), sixty_cells())
+                print("REACHED", flush=True)
+    """
+    with started(place, "-c", script) as process:
+        interrupt(process, place)
+
+
 def test_a_draft_that_another_thread_is_writing_is_removed(place):
     script = """if True:
         import pathlib, signal, threading, time
         from collage.interrupts import stopping_promptly
-        from collage.output import replacing
+        from scoring.atomic import Drafts
 
         def write():
-            with replacing(pathlib.Path("out/wall.jpg")) as file:
+            with Drafts() as drafts, drafts.open(pathlib.Path("out/wall.jpg")) as file:
                 file.write(b"half")
                 print("REACHED", flush=True)
                 time.sleep(60)

@@ -18,6 +18,7 @@ import carriers
 from carriers.curve import crop_curve
 from carriers.launch import CORES
 from scoring import backbone, crf, faces, fusion, heads, network, network_input, outlook, semantics
+from scoring.engines import engine_for
 from scoring.model import Model, Stages
 from scoring.network import Description, Network
 from scoring.training import (
@@ -49,7 +50,7 @@ class Pipeline:
 
     def __init__(self, data: Path, cache: Path, *, epochs: int = 10, seed: int = 0) -> None:
         self.data, self.cache, self.epochs, self.seed = data, cache, epochs, seed
-        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        device = torch.device(engine_for("auto"))
         self.backbone = backbone.Backbone(find_backbone(), device)
         files = [
             (path.name, path.stat().st_size) for name in datasets.SETS for path in sorted((data / name).rglob("*.*"))
