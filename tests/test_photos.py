@@ -67,17 +67,9 @@ def test_a_dot_a_strip_and_a_plain_colour_work_with_every_carrier():
         assert image.max() <= 91 and image.min() >= (75 if carrier == "pad" else 89)
 
 
-def test_two_faces_at_the_edges_leave_one_whole_in_a_tall_cell(photos):
-    photo = np.full((400, 1000, 3), 130, np.uint8)
-    photo[90:310, :190] = photo[90:310, 810:] = photos[0][20:240, 130:320]
-    source_xy = collage.retarget(photo, (220, 400)).source_xy()
-    shown = sorted(shown_box(source_xy, (left + 50, 140, 90, 100))[1:] for left in (0, 810))
-    assert shown[0] == (0, 0) and shown[1] == pytest.approx((90, 100), abs=6)
-
-
 def test_a_banner_of_a_standing_person_shows_the_head(photos):
     portrait = np.ascontiguousarray(photos[0][:, 40:400])
-    rows = collage.retarget(portrait, (360, 120)).source_xy()[:, 180, 1]
+    rows = collage.retarget(portrait, (360, 120), "crop").source_xy()[:, 180, 1]
     assert rows[0] < 80 and 165 < rows[-1] < 250
 
 

@@ -9,14 +9,15 @@ import numpy as np
 from collage.layout.brief import FREE, Brief
 from collage.layout.placement import place
 
-UNEVEN_ROWS = 0.25  # cost per unit of log of how much wider a short row's cells are; 7 photos on 3:2 then make 4 + 3
-MOST_NOTICED = 2  # short rows; more of them make a large grid look no less even
+UNEVEN_ROWS = 0.05  # cost per unit of log of how much wider a short row's cells are; more harmed the validation albums
+STRIP, STRIP_COST = math.log(1.7), 0.8  # per unit of log past this shape, or the photos' own: 7 on 3:2 then make 4 + 3
 
 
 def grid(brief: Brief) -> Iterator[np.ndarray]:
     """Try the numbers of rows nearest to what the photos' typical shape asks for, and yield the best."""
     count, (width, height), brief = len(brief), brief.size, replace(brief, balance=FREE)
-    ideal = math.sqrt(count * height / width * math.exp(np.median(brief.shapes)))
+    typical = float(np.median(brief.shapes))
+    ideal = math.sqrt(count * height / width * math.exp(typical))
     fewest, most = math.ceil(count / (width // (brief.gap + 1))), min(count, height // (brief.gap + 1))
     choices = []
     for rows in sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)}):
@@ -25,8 +26,10 @@ def grid(brief: Brief) -> Iterator[np.ndarray]:
         if not brief.fits(tiles):  # on a tiny canvas only equal heights leave every row a pixel
             tiles = _tiles(lengths, np.ones(rows))
         tiles = tiles[place(brief, tiles)]
-        uneven = math.log(lengths[0] / lengths[-1]) * min((lengths < lengths[0]).sum(), MOST_NOTICED)
-        choices.append((brief.cost(tiles) / count + UNEVEN_ROWS * uneven, tiles))
+        shape = math.log(width / height * (tiles[0, 2] - tiles[0, 0]) / (tiles[0, 3] - tiles[0, 1]))
+        slender = max(0, abs(shape) - max(STRIP, abs(typical)))
+        uneven = math.log(lengths[0] / lengths[-1])
+        choices.append((brief.cost(tiles) / count + UNEVEN_ROWS * uneven + STRIP_COST * slender, tiles))
     yield min(choices, key=lambda choice: choice[0])[1]
 
 
