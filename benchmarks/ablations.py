@@ -11,12 +11,12 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import Kit, print_machine, print_table
 from benchmarks.saliency import fixation_map, similarities
-from scoring.fusion import SCENE, mix, shares_for
+from scoring.nets.fusion import SCENE, mix, shares_for
 from scoring.training.__main__ import DEFAULT_CACHE
 from scoring.training.fit_fusion import fit_fusion, human_maps
 from scoring.training.fit_ranker import Weights, fit_ranker
 from scoring.training.pipeline import Pipeline
-from scoring.vocabulary import ATTRIBUTES, CARRIERS, CHANNELS, HALF, PARSING, SHARES, SINGLE_MAPS
+from scoring.vocabulary import ATTRIBUTES, CHANNELS, HALF, KEPT_SHARES, PARSING, RANKED_CARRIERS, SINGLE_MAPS
 
 GOOD = 0.75  # AUC is for telling the photos that score above this
 RANKERS = {
@@ -60,7 +60,7 @@ def print_ranker_tables(pipeline: Pipeline, split: str) -> None:
     rankers = {name: fit_ranker(pipeline.table("train"), pipeline.seed, weights) for name, weights in RANKERS.items()}
     rankings = {name: ranker.requires_grad_(False)(table.features, table.cues) for name, ranker in rankers.items()}
     known, true = table.damage.isfinite(), table.retargetability
-    cropping = table.cues[:, : 2 * len(SHARES)].view(-1, 2, len(SHARES), 1).expand_as(table.damage)
+    cropping = table.cues[:, : 2 * len(KEPT_SHARES)].view(-1, 2, len(KEPT_SHARES), 1).expand_as(table.damage)
     rows = []
     for name, damage in (
         {name: found.damage for name, found in rankings.items()} | {"exact crop cost": cropping}
@@ -84,7 +84,7 @@ def print_ranker_tables(pipeline: Pipeline, split: str) -> None:
     choices = {
         "the SVMs' first choice": good[:, 0],
         "the better of their first two": good[:, :2].any(1),
-        f"always the commonest, `{CARRIERS[commonest]}`": table.nearly_best[:, commonest],
+        f"always the commonest, `{RANKED_CARRIERS[commonest]}`": table.nearly_best[:, commonest],
     }
     print_table(
         ["carrier", "best or within 0.02"], [[name, f"{hit.float().mean():.1%}"] for name, hit in choices.items()]

@@ -9,7 +9,7 @@ from scipy.stats import kendalltau, sem
 
 import collage
 from benchmarks.common import Kit, print_machine, print_table
-from carriers.damage import DISLIKES
+from carriers.measure.damage import DISLIKES
 
 
 def fit_weights(parts: np.ndarray, votes: np.ndarray) -> np.ndarray:

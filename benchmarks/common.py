@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
-from carriers.launch import CORES
+from carriers.backend.launch import CORES
 
 Kit = Path  # a folder with data/ and yardstick.py
 
@@ -54,7 +54,10 @@ def peak_megabytes(*arguments: object) -> int:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """Yield an empty folder, which is the cache too. Only the compiled network is shared with the user's."""
-    from scoring.weights import CACHE_VARIABLE, cache_folder  # the GPU benchmark runs without this package's needs
+    from scoring.runtime.weights import (  # the GPU benchmark runs without this package's needs
+        CACHE_VARIABLE,
+        cache_folder,
+    )
 
     (models := cache_folder() / "models").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, {CACHE_VARIABLE: folder}):

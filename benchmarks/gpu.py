@@ -8,8 +8,8 @@ import pytest
 
 import carriers
 from benchmarks.common import print_machine, print_table, spread, time_in_turns
-from carriers import batch, launch
-from carriers.device import cuda_obstacle, device_namespace
+from carriers.backend import batch, launch
+from carriers.backend.device import cuda_obstacle, device_namespace
 from tests.pictures import box_map, clouds
 
 IMAGE = clouds(1920, 1080)
@@ -20,7 +20,7 @@ BATCH = 32
 def halve(device: str, count: int, **how: object) -> None:
     """Results come back to the host, so the time includes both transfers and all of the device's work."""
 
-    def one(_: int) -> carriers.Fitted:
+    def one(_: int) -> carriers.RetargetedImage:
         return carriers.retarget(IMAGE, (960, 1080), IMPORTANCE, device=device, **how)
 
     list(batch.each(device_namespace(device), one, range(count)))

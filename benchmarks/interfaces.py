@@ -12,7 +12,7 @@ import collage
 from benchmarks.common import Kit, peak_megabytes, print_machine, print_table, scratch, timed
 from benchmarks.inputs import album
 from benchmarks.web import first_preview, warm_server
-from collage.server.forms import MOST_BYTES
+from collage.apps.http.forms import MOST_BYTES
 from tests.browser import CHROMIUM, Visit
 
 ALBUMS = [

@@ -10,9 +10,9 @@ import typer
 import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, spread, time_in_turns
 from benchmarks.quality import ALBUM_SETS, Tally
-from collage.album import Scored
 from collage.layout import templates
 from collage.options import LAYOUTS
+from collage.photos.album import ScoredPhoto
 from scoring.training.datasets import Sample, load
 
 COUNTS = (12, 50, 500)
@@ -22,7 +22,7 @@ PLACEMENTS = {f"`{name}`": {"placement": name} for name in ("optimal", "greedy",
 PLACEMENTS["as given, blind to shape too"] = {"order": "given"}
 
 
-def placement_rows(kit: Kit, samples: list[Sample], scored: list[Scored]) -> Iterator[list[str]]:
+def placement_rows(kit: Kit, samples: list[Sample], scored: list[ScoredPhoto]) -> Iterator[list[str]]:
     for placement, options in PLACEMENTS.items():
         rng, tally, damages, thirds = np.random.default_rng(0), Tally(load_yardstick(kit)), [], []
         for name in MIXED_SHAPES * ROUNDS:
@@ -39,7 +39,7 @@ def placement_rows(kit: Kit, samples: list[Sample], scored: list[Scored]) -> Ite
         yield [placement, *(f"{share:.1%}" for share in shares), *(f"{np.exp(x):.2f}×" for x in np.mean(thirds, 0))]
 
 
-def time_rows(scored: list[Scored]) -> Iterator[list[str]]:
+def time_rows(scored: list[ScoredPhoto]) -> Iterator[list[str]]:
     rng = np.random.default_rng(0)
     albums = {count: [scored[at] for at in np.resize(rng.permutation(len(scored)), count)] for count in COUNTS}
     for layout in LAYOUTS:

@@ -16,7 +16,7 @@ import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table
 from benchmarks.peers import grid_shape, vips_source_xy
 from benchmarks.photocollage_peer import photocollage_source_xy
-from carriers.warps import Size
+from carriers.sizes import Size, halved
 from scoring.training.datasets import Sample, load
 
 CANVASES = ((1800, 1200), (1400, 1400), (1080, 1920))
@@ -81,11 +81,6 @@ def album_rows(kit: Path, split: str, count: int) -> Iterator[list[str]]:
             blanks.append(1 - sum(areas) / np.prod(size))
         shares = np.mean(tally.gaze), 1 - tally.share("whole"), np.mean(blanks)
         yield [name, *(f"{share:.2%}" for share in shares), f"{np.median(ratios):.2f}"]
-
-
-def halved(size: Size) -> Size:
-    width, height = size
-    return (width // 2, height) if width >= height else (width, height // 2)
 
 
 def story(size: Size) -> Size:

@@ -14,15 +14,16 @@ import scoring
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, time_in_turns
 from benchmarks.faces import large_enough, match
 from benchmarks.peers import vips_source_xy
-from benchmarks.quality import Tally, halved
+from benchmarks.quality import Tally
 from benchmarks.saliency import fixation_map, similarities
+from carriers.sizes import halved
 from scoring.training.datasets import SETS, Sample, draw_polygons, load
 
-Scored = list[tuple[Sample, scoring.Analysis]]
+ScoredPhoto = list[tuple[Sample, scoring.Analysis]]
 Row = tuple[str, str]
 
 
-def gaze_rows(kit: Kit, osie: Scored) -> Iterator[Row]:
+def gaze_rows(kit: Kit, osie: ScoredPhoto) -> Iterator[Row]:
     found = [similarities(a.importance, fixation_map(s.fixations, a.aspect))["CC"] for s, a in osie]
     yield "importance against OSIE gaze, CC", f"{np.mean(found):.3f}"
     for carrier in "auto", "crop":
@@ -33,7 +34,7 @@ def gaze_rows(kit: Kit, osie: Scored) -> Iterator[Row]:
         yield f"retargetability against the gaze damage of `{carrier}` at half size, Spearman", f"{correlation:.2f}"
 
 
-def object_rows(ecssd: Scored) -> Iterator[Row]:
+def object_rows(ecssd: ScoredPhoto) -> Iterator[Row]:
     crops = {"`crop`": lambda path, size: collage.retarget(path, size, "crop").source_xy(), "libvips": vips_source_xy}
     for name, crop in crops.items():
         lost = []
@@ -44,7 +45,7 @@ def object_rows(ecssd: Scored) -> Iterator[Row]:
         yield f"ECSSD objects lost to a half crop, {name}", f"{np.mean(lost):.1%}"
 
 
-def face_rows(photos: Scored) -> Iterator[Row]:
+def face_rows(photos: ScoredPhoto) -> Iterator[Row]:
     hits, real, greys = [], [], []
     for sample, analysis in photos:
         height = analysis.size[1] / max(analysis.size)
@@ -60,7 +61,7 @@ def face_rows(photos: Scored) -> Iterator[Row]:
     yield "the darkest fifth of those faces, by pixel value: found", f"{np.mean(np.array(hits)[darkest]):.1%}"
 
 
-def subject_rows(coco: Scored, street: Scored) -> Iterator[Row]:
+def subject_rows(coco: ScoredPhoto, street: ScoredPhoto) -> Iterator[Row]:
     """Say how much denser the importance is on a kind of subject than over its whole photo."""
     masks = {thing: [(s.outline(thing, (40, 40)), a) for s, a in coco] for thing in ("person", "animal", "food")}
     masks["street text"] = [(draw_polygons(s.text, (40, 40)), a) for s, a in street]
@@ -69,7 +70,7 @@ def subject_rows(coco: Scored, street: Scored) -> Iterator[Row]:
         yield f"importance on {name} over the photo's mean, median of {len(ratios)} photos", f"{np.median(ratios):.1f}×"
 
 
-def class_rows(scored: dict[str, Scored]) -> Iterator[Row]:
+def class_rows(scored: dict[str, ScoredPhoto]) -> Iterator[Row]:
     for name in "actions", "scenes":
         right = [max(scores := getattr(a, name), key=scores.get) == s.category for s, a in scored[name]]
         yield f"{name} named correctly", f"{np.mean(right):.0%}"
@@ -77,7 +78,7 @@ def class_rows(scored: dict[str, Scored]) -> Iterator[Row]:
     yield "peak of the action map on COCO photos without people, mean", f"{np.mean(empty):.3f}"
 
 
-def time_rows(scored: dict[str, Scored]) -> Iterator[Row]:
+def time_rows(scored: dict[str, ScoredPhoto]) -> Iterator[Row]:
     every = [sample for photos in scored.values() for sample, _ in photos]
     groups = {"all sets": every[:: len(every) // 100], "crowds": [sample for sample, _ in scored["eyecrowd"][:16]]}
     for name, samples in groups.items():

@@ -1,7 +1,6 @@
 """Fit an image to a new shape. A carrier plans a warp; one renderer draws it and one measure judges it."""
 
-from carriers.damage import Damage
-from carriers.fitted import Fitted, retarget
-from carriers.registry import names
+import lazy_loader
 
-__all__ = ["Damage", "Fitted", "names", "retarget"]
+# Names load on first use, from the list in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,10 +11,10 @@ from types import ModuleType
 
 import numpy as np
 
-from carriers.device import Array, namespace, to_host
-from carriers.maps import centres, lerp
+from carriers.backend.device import Array, namespace, to_host
+from carriers.backend.maps import centres, lerp
+from carriers.sizes import Size
 
-Size = tuple[int, int]
 Window = tuple[float, float, float, float]  # left, top, right, bottom
 WHOLE: Window = (0.0, 0.0, 1.0, 1.0)
 

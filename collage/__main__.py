@@ -1,3 +1,3 @@
-from collage.cli import main
+from collage.apps.cli import main
 
 main()

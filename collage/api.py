@@ -5,20 +5,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from carriers.device import Device
-from carriers.fitted import fit
-from carriers.warps import Size
-from collage import lettering, picking, plans
-from collage.album import Given, Progress, Skipped, files_of, no_progress, score_all, score_one
-from collage.arranging import directed, paginate
+from carriers.backend.device import Device
+from carriers.retargeting import fit
+from carriers.sizes import Size
 from collage.errors import CollageError
-from collage.frame import Frame
-from collage.masks import read_mask
-from collage.options import DPI, CollageOptions, Direction, RetargetOptions, ScoreOptions, with_template_file
-from collage.photo import Photo
-from collage.project import Project
-from collage.results import Collage, Retargeted, Scores
-from collage.sources import Source, expand, name_of
+from collage.options import DPI, CollageOptions, Direction, MachineOptions, RetargetOptions, with_template_file
+from collage.pages import picking
+from collage.pages.arranging import directed, paginate
+from collage.pages.margins import PageArea
+from collage.photos.album import Given, Progress, Skipped, files_of, no_progress, score_all, score_one
+from collage.photos.masks import read_mask
+from collage.photos.photo import Photo
+from collage.photos.sources import Source, expand, name_of
+from collage.project import plans
+from collage.project.project import Project
+from collage.project.results import Collage, RetargetedPhoto, Scores
+from collage.render import lettering
 
 
 def make(
@@ -78,7 +80,7 @@ def arrange(
     model_dir : a folder holding the backbone's ``model.safetensors``, instead of the download.
     options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`.
     """
-    wanted, machine = checked_options(options), ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    wanted, machine = checked_options(options), MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
     background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
     files = files_of([*sources, background, options.get("layout")])  # a layout may be a template's file
     scored, skipped = score_all(sources, machine, progress)
@@ -97,7 +99,7 @@ def arrange(
 def checked_options(options: dict[str, Any]) -> CollageOptions:
     """Refuse all that can be refused before a photo is read."""
     wanted = CollageOptions.checked(**with_template_file(options))
-    Frame.of(wanted)
+    PageArea.of(wanted)
     for text in filter(None, [wanted.title, *(direction.caption for direction in wanted.directions.values())]):
         lettering.check_letters(text)
     return wanted
@@ -120,7 +122,7 @@ def open_project(
     progress: Progress = no_progress,
 ) -> Project:
     """Open a .json plan or a .collage file, or the bytes of the latter. The other parameters are those of `arrange`."""
-    machine = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    machine = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
     contents = plans.read_bundle(plan) if isinstance(plan, bytes) else plans.read(Path(plan).expanduser())
     return Project.of_contents(contents, machine, progress)
 
@@ -137,7 +139,7 @@ def retarget(
     device: Device = "auto",
     model_dir: Path | str | None = None,
     **settings: Any,
-) -> Retargeted:
+) -> RetargetedPhoto:
     """Fit one photo to a new size.
 
     Parameters
@@ -149,18 +151,18 @@ def retarget(
     The others are those of `make`.
     """
     options = RetargetOptions.checked(size=size, carrier=carrier, dpi=dpi)
-    machine = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    machine = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
     item = score_one(photo, machine)
-    guide = item.analysis.guide(
+    content = item.analysis.content(
         item.pixels_for(options.size if remove is None else item.analysis.size, machine.device),  # a crop may close in
         protect=read_mask(protect, "protect", item.analysis.size),
         remove=read_mask(remove, "remove", item.analysis.size),
     )
     try:
-        fitted = fit(guide, options.size, options.carrier, **settings)
+        fitted = fit(content, options.size, options.carrier, **settings)
     except ValueError as error:  # a carrier refuses a setting
         raise CollageError(str(error)) from error
-    return Retargeted(**vars(fitted), photo=photo, dpi=options.dpi, inputs=files_of([item, protect, remove]))
+    return RetargetedPhoto(**vars(fitted), photo=photo, dpi=options.dpi, inputs=files_of([item, protect, remove]))
 
 
 def score(
@@ -172,5 +174,5 @@ def score(
     progress: Progress = no_progress,
 ) -> Scores:
     """Analyse photos without making anything of them. The parameters are those of `make`."""
-    options = ScoreOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    options = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
     return Scores(*score_all(expand(photos), options, progress))  # type: ignore[arg-type]

@@ -3,9 +3,9 @@
 import os
 
 from scoring.analysis import Analysis, analyse, analyse_many
-from scoring.identity import model_identity
-from scoring.network import batch_size
-from scoring.weights import ModelError
+from scoring.errors import ModelError
+from scoring.runtime.identity import model_identity
+from scoring.runtime.network import batch_size
 
 __all__ = ["Analysis", "ModelError", "analyse", "analyse_many", "batch_size", "model_identity"]
 

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from carriers.batch import each
-from carriers.curve import LOG_CHANGES, crop_curve, fill_curve
-from carriers.device import Array, Device
-from carriers.fitted import check_image
-from carriers.guide import Guide
-from carriers.maps import resize_map
-from carriers.warps import Size
-from scoring import outlook
+from carriers.backend.batch import each
+from carriers.backend.device import Array, Device
+from carriers.backend.maps import resize_map
+from carriers.measure.content import Content
+from carriers.measure.curve import LOG_CHANGES, crop_curve, fill_curve
+from carriers.retargeting import check_image
+from carriers.sizes import Size, halved
+from scoring import retargetability
 from scoring.animals import with_head
-from scoring.network import Network, batch_size, load_network
-from scoring.network_input import reduced
+from scoring.runtime.network import Network, batch_size, load_network
+from scoring.runtime.preprocessing import reduced
 from scoring.sharpness import sharpness
-from scoring.vocabulary import ACTIONS, ATTRIBUTES, CARRIERS, CHANNELS, HALF, SCENES, SINGLE_MAPS, STUFF, THINGS
+from scoring.vocabulary import ACTIONS, ATTRIBUTES, CHANNELS, HALF, RANKED_CARRIERS, SCENES, SINGLE_MAPS, STUFF, THINGS
 
 LOOK = 384  # the last features of the mean patch, which say what a photo shows
 RIGID_CHANNELS = ("objects", "animal", "person", "vehicle")  # what people notice to be out of shape
@@ -36,10 +36,10 @@ class Analysis:
     sharpness: float  # of its sharpest parts, from 0 (blurred) to 1
     look: np.ndarray = field(repr=False)  # a unit vector: similar photos have similar ones
     importance: np.ndarray = field(repr=False)
-    loss_curve: np.ndarray = field(repr=False)  # damage at each of `carriers.curve.LOG_CHANGES`
-    predicted_damage: np.ndarray = field(repr=False)  # (long or short side, `SHARES`, `CARRIERS`)
+    loss_curve: np.ndarray = field(repr=False)  # damage at each of `carriers.measure.curve.LOG_CHANGES`
+    predicted_damage: np.ndarray = field(repr=False)  # (long or short side, `KEPT_SHARES`, `RANKED_CARRIERS`)
     channels: np.ndarray = field(repr=False)  # uint8, one map for each of `CHANNELS`
-    scores: np.ndarray = field(repr=False)  # one for each of `ATTRIBUTES`, `CARRIERS`, `ACTIONS` and `SCENES`
+    scores: np.ndarray = field(repr=False)  # one for each of `ATTRIBUTES`, `RANKED_CARRIERS`, `ACTIONS` and `SCENES`
 
     @property
     def aspect(self) -> float:
@@ -51,8 +51,8 @@ class Analysis:
 
         It promises no more than the loss curve, which is checked against the exact cost of cropping.
         """
-        halved = self.aspect / 2 if self.aspect >= 1 else self.aspect * 2
-        return 1 - max(float(self.predicted_damage[0, HALF].min()), self.loss(halved))
+        width, height = halved(self.size)
+        return 1 - max(float(self.predicted_damage[0, HALF].min()), self.loss(width / height))
 
     def loss(self, aspect: float) -> float:
         """Return the damage, in [0, 1], expected in a cell of this width over height."""
@@ -86,17 +86,17 @@ class Analysis:
     @property
     def suggested_carriers(self) -> list[str]:
         """The four carriers, the likeliest to be the best first."""
-        scores = self._scores(CARRIERS)
+        scores = self._scores(RANKED_CARRIERS)
         return sorted(scores, key=lambda name: -scores[name])
 
     def best_carrier(self, aspect: float) -> str:
         """Return the one of the four that is predicted to do least damage at the nearest predicted shape."""
-        nearest = np.abs(outlook.log_changes(self.aspect) - math.log(aspect / self.aspect)).argmin()
-        return CARRIERS[self.predicted_damage.reshape(-1, len(CARRIERS))[nearest].argmin()]
+        nearest = np.abs(retargetability.log_changes(self.aspect) - math.log(aspect / self.aspect)).argmin()
+        return RANKED_CARRIERS[self.predicted_damage.reshape(-1, len(RANKED_CARRIERS))[nearest].argmin()]
 
-    def guide(self, image: Array, **more: Any) -> Guide:
-        """Pair this analysis with the photo's pixels, at any resolution, and any of a `Guide`'s masks."""
-        return Guide(
+    def content(self, image: Array, **more: Any) -> Content:
+        """Pair this analysis with the photo's pixels, at any resolution, and any of a `Content`'s masks."""
+        return Content(
             image,
             self.importance,
             faces=self.faces,
@@ -110,7 +110,7 @@ class Analysis:
         return self.channels[CHANNELS.index(name)] / np.float32(255)
 
     def _scores(self, names: tuple[str, ...]) -> dict[str, float]:
-        every = dict(zip(ATTRIBUTES + CARRIERS + ACTIONS + SCENES, self.scores.tolist(), strict=True))
+        every = dict(zip(ATTRIBUTES + RANKED_CARRIERS + ACTIONS + SCENES, self.scores.tolist(), strict=True))
         return {name: every[name] for name in names}
 
 
@@ -159,12 +159,12 @@ def _analyse(
         if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
             values[:] = (values + 0.1) * resize_map(alpha, values.shape[::-1])
             values /= values.max()
-    guides = [
-        outlook.guide_for(image, size, values, seen.components, seen.faces)
+    contents = [
+        retargetability.content_of(image, size, values, seen.components, seen.faces)
         for image, size, values, seen in zip(images, sizes, importance, described, strict=True)
     ]
-    curves = list(map(crop_curve, guides))
-    cues = list(map(outlook.cues, guides, curves))
+    curves = list(map(crop_curve, contents))
+    cues = list(map(retargetability.ranker_cues, contents, curves))
     attributes, damage, selection = network.rank([seen.features for seen in described], cues)
     return [
         Analysis(
@@ -175,7 +175,8 @@ def _analyse(
             look=(seen.features[-LOOK:] / np.linalg.norm(seen.features[-LOOK:])).astype(np.float16),
             importance=importance[index],
             loss_curve=np.maximum(
-                outlook.predicted_curve(curves[index], damage[index], guides[index].aspect), fill_curve(guides[index])
+                retargetability.predicted_curve(curves[index], damage[index], contents[index].aspect),
+                fill_curve(contents[index]),
             ),
             predicted_damage=damage[index],
             channels=np.rint(255 * seen.components).astype(np.uint8),

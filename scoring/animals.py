@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from carriers.maps import blur, centres
+from carriers.backend.maps import blur, centres
 from scoring.vocabulary import CHANNELS, MAP_SIDE
 
 # Chosen on the validation photos of the Oxford-IIIT pets, for the most heads whole.

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from carriers.resample import fit_within
+from carriers.sizes import fit_within
 
 SIDE, TILES = 480, 6
 FAINT = 2.0  # variance of the gradient below which a tile shows too little to tell

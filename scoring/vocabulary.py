@@ -1,5 +1,8 @@
 """The names of the network's outputs, in the order in which it gives them."""
 
+BACKBONE = "facebook/dinov2-small"
+PATCH = 14  # pixels along the side of one of its patches
+
 THINGS = (
     "person",
     "vehicle",
@@ -59,7 +62,8 @@ ATTRIBUTES = (
 )
 
 # Damage is predicted for the long and the short side, cut to each of these shares, by each of these carriers.
-SHARES = (0.75, 0.5, 0.25)
-HALF = SHARES.index(0.5)
-CARRIERS = ("crop", "aad", "multiop", "shiftmap")
+KEPT_SHARES = (0.75, 0.5, 0.25)
+HALF = KEPT_SHARES.index(0.5)
+RANKED_CARRIERS = ("crop", "aad", "multiop", "shiftmap")
+CUES = 6 * len(KEPT_SHARES) + 6  # geometric inputs of the retargetability network
 GRADES = {"good": 1.0, "acceptable": 0.5, "poor": 0.0}  # that people give to their results

@@ -4,7 +4,7 @@ import importlib
 import signal
 import sys
 
-from collage.cli import main
+from collage.apps.cli import main
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the tests may be a background job, which ignores it

@@ -11,7 +11,7 @@ from PIL import Image
 
 from collage.layout import templates
 from collage.options import CollageOptions, Direction
-from collage.samples import sample_photos
+from collage.photos.samples import sample_photos
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from scoring.weights import find_backbone
+from scoring.runtime.weights import find_backbone
 from tests.pictures import decoded
 from tests.servers import serving
 

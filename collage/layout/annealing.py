@@ -1,7 +1,7 @@
 """The price of a tile, and simulated annealing of one slicing tree. They share a file so that numba's cache sees both.
 
 Nodes 0 to n-1 are the leaves and node n is the root. Row k of `nodes` describes node n+k: its two children, and 1 if
-they stand side by side or 0 if stacked. Each leaf asks for an aspect ratio, its *wish*. The wishes fix every cut: the
+they stand side by side or 0 if stacked. Each leaf asks for an aspect ratio, its *aim*. The aims fix every cut: the
 tree is built to meet them all and then stretched evenly over its region.
 """
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carriers.launch import compiled, helper
+from carriers.backend.launch import compiled, helper
 
 REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
 IMBALANCE = 0.6  # this and the next three are per unit of log area
@@ -63,11 +63,11 @@ def price_matrix(prices: Prices, tiles: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def place(
-    nodes: np.ndarray, wishes: np.ndarray, region: np.ndarray, order: np.ndarray, aspects: np.ndarray, tiles: np.ndarray
+def cut_tiles(
+    nodes: np.ndarray, aims: np.ndarray, region: np.ndarray, order: np.ndarray, aspects: np.ndarray, tiles: np.ndarray
 ) -> bool:
     """Fill `tiles` with each node's left, top, right, bottom. Return False if `nodes` is no longer one tree."""
-    count = len(wishes)
+    count = len(aims)
     order[0] = count
     found = 1
     for visited in range(count - 1):
@@ -79,7 +79,7 @@ def place(
                 order[found] = child
                 found += 1
     for leaf in range(count):
-        aspects[leaf] = wishes[leaf]
+        aspects[leaf] = aims[leaf]
     for index in range(count - 2, -1, -1):
         row = order[index] - count
         a, b = aspects[nodes[row, 0]], aspects[nodes[row, 1]]
@@ -141,7 +141,7 @@ def _rearrange(nodes: np.ndarray, dice: np.ndarray) -> None:
 @compiled
 def anneal(
     nodes: np.ndarray,
-    wishes: np.ndarray,
+    aims: np.ndarray,
     region: np.ndarray,
     prices: Prices,
     tolerance: tuple[float, float],
@@ -149,42 +149,42 @@ def anneal(
     heat: tuple[float, float],
     rearranging: float,
 ) -> tuple[float, np.ndarray]:
-    """Improve `nodes` and `wishes` in place. Return their cost and the leaves' tiles.
+    """Improve `nodes` and `aims` in place. Return their cost and the leaves' tiles.
 
     Each row of `rolls` is five uniform numbers for one move. A share `rearranging` of the moves changes the tree; the
-    others move cuts by changing a wish. The temperature falls through `heat`.
+    others move cuts by changing a aim. The temperature falls through `heat`.
     """
-    count = len(wishes)
+    count = len(aims)
     order, aspects, tiles = np.empty(count + 1, np.int64), np.empty(2 * count), np.empty((2 * count, 4))
-    place(nodes, wishes, region, order, aspects, tiles)
+    cut_tiles(nodes, aims, region, order, aspects, tiles)
     least = cost = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
-    best_nodes, best_wishes = nodes.copy(), wishes.copy()
+    best_nodes, best_wishes = nodes.copy(), aims.copy()
     temperature, cooling = heat[0], (heat[1] / heat[0]) ** (1 / max(1, len(rolls)))
     for move in range(len(rolls) if count > 1 else 0):
         dice = rolls[move]
         temperature *= cooling
         leaf = int(dice[1] * count)
-        wish = wishes[leaf]
+        aim = aims[leaf]
         if dice[0] < rearranging:
             _rearrange(nodes, dice)
         elif dice[3] < 0.15:
-            wishes[leaf] = math.exp(prices.shapes[leaf])
+            aims[leaf] = math.exp(prices.shapes[leaf])
         else:
-            wishes[leaf] *= math.exp(0.4 * (2 * dice[2] - 1) ** 3)
-        if place(nodes, wishes, region, order, aspects, tiles):
+            aims[leaf] *= math.exp(0.4 * (2 * dice[2] - 1) ** 3)
+        if cut_tiles(nodes, aims, region, order, aspects, tiles):
             tried = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
             if tried - cost < -temperature * math.log(1 - dice[4]):
                 cost = tried
                 if cost < least:
-                    least, best_nodes, best_wishes = cost, nodes.copy(), wishes.copy()
+                    least, best_nodes, best_wishes = cost, nodes.copy(), aims.copy()
                 continue
         if dice[0] < rearranging:
             _rearrange(nodes, dice)
-        wishes[leaf] = wish
+        aims[leaf] = aim
     for row in range(count - 1):
         for field in range(3):
             nodes[row, field] = best_nodes[row, field]
     for leaf in range(count):
-        wishes[leaf] = best_wishes[leaf]
-    place(nodes, wishes, region, order, aspects, tiles)
+        aims[leaf] = best_wishes[leaf]
+    cut_tiles(nodes, aims, region, order, aspects, tiles)
     return least, tiles[:count]

@@ -6,30 +6,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from collage.layout.brief import FREE, Brief
-from collage.layout.placement import place
+from collage.layout.assignment import assign_tiles
+from collage.layout.problem import FREE, LayoutProblem
 
 UNEVEN_ROWS = 0.05  # cost per unit of log of how much wider a short row's cells are; more harmed the validation albums
 STRIP, STRIP_COST = math.log(1.7), 0.8  # per unit of log past this shape, or the photos' own: 7 on 3:2 then make 4 + 3
 
 
-def grid(brief: Brief) -> Iterator[np.ndarray]:
+def grid(problem: LayoutProblem) -> Iterator[np.ndarray]:
     """Try the numbers of rows nearest to what the photos' typical shape asks for, and yield the best."""
-    count, (width, height), brief = len(brief), brief.size, replace(brief, balance=FREE)
-    typical = float(np.median(brief.shapes))
+    count, (width, height), problem = len(problem), problem.size, replace(problem, balance=FREE)
+    typical = float(np.median(problem.shapes))
     ideal = math.sqrt(count * height / width * math.exp(typical))
-    fewest, most = math.ceil(count / (width // (brief.gap + 1))), min(count, height // (brief.gap + 1))
+    fewest, most = math.ceil(count / (width // (problem.gap + 1))), min(count, height // (problem.gap + 1))
     choices = []
     for rows in sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)}):
         lengths = np.array([len(row) for row in np.array_split(range(count), rows)])
         tiles = _tiles(lengths, 1 / lengths)
-        if not brief.fits(tiles):  # on a tiny canvas only equal heights leave every row a pixel
+        if not problem.fits(tiles):  # on a tiny canvas only equal heights leave every row a pixel
             tiles = _tiles(lengths, np.ones(rows))
-        tiles = tiles[place(brief, tiles)]
+        tiles = tiles[assign_tiles(problem, tiles)]
         shape = math.log(width / height * (tiles[0, 2] - tiles[0, 0]) / (tiles[0, 3] - tiles[0, 1]))
         slender = max(0, abs(shape) - max(STRIP, abs(typical)))
         uneven = math.log(lengths[0] / lengths[-1])
-        choices.append((brief.cost(tiles) / count + UNEVEN_ROWS * uneven + STRIP_COST * slender, tiles))
+        choices.append((problem.cost(tiles) / count + UNEVEN_ROWS * uneven + STRIP_COST * slender, tiles))
     yield min(choices, key=lambda choice: choice[0])[1]
 
 

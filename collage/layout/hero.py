@@ -5,23 +5,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collage.layout.brief import Brief
 from collage.layout.mosaic import mosaic
+from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import WHOLE_CANVAS, halves
 
 ENOUGH_FOR_A_CORNER, ENOUGH_TO_SURROUND = 6, 16
 
 
-def hero(brief: Brief) -> Iterator[np.ndarray]:
+def hero(problem: LayoutProblem) -> Iterator[np.ndarray]:
     """Yield a layout for each place that the hero might have. It is the photo of most weight, or else the first."""
-    photo = int(brief.weights.argmax())
-    shape = brief.wishes[photo].aspect * brief.size[1] / brief.size[0]  # its width over its height, in fractions
-    places = list(_places(shape, len(brief)))
+    photo = int(problem.weights.argmax())
+    shape = problem.photos[photo].aspect * problem.size[1] / problem.size[0]  # its width over its height, in fractions
+    places = list(_places(shape, len(problem)))
     for tile, *regions in places:
-        yield next(mosaic(brief.with_wish(photo, locked=tuple(tile)), np.array(regions, float)))
+        yield next(mosaic(problem.with_photo(photo, locked=tuple(tile)), np.array(regions, float)))
     if not places:
-        others = brief.weights.sum() - brief.weights[photo]
-        yield next(mosaic(brief.with_wish(photo, weight=max(2.0, 0.8 * others))))
+        others = problem.weights.sum() - problem.weights[photo]
+        yield next(mosaic(problem.with_photo(photo, weight=max(2.0, 0.8 * others))))
 
 
 def _places(shape: float, count: int) -> Iterator[list[list[float]]]:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from collage.layout.brief import Brief
+from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import areas, halves
 
-SHARES = (0.35, 0.42, 0.5, 0.58, 0.65)
+SPLIT_POSITIONS = (0.35, 0.42, 0.5, 0.58, 0.65)
 
 
-def with_one_more(brief: Brief, tiles: np.ndarray, locked: Sequence[bool]) -> np.ndarray:
-    """Split the tile where that costs least, for the brief's last photo. A locked one is the last resort."""
+def with_one_more(problem: LayoutProblem, tiles: np.ndarray, locked: Sequence[bool]) -> np.ndarray:
+    """Split the tile where that costs least, for the problem's last photo. A locked one is the last resort."""
     choices = []
     for photo in np.lexsort((-areas(tiles), np.array(locked)))[: min(12, locked.count(False) or len(tiles))]:
-        splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SHARES])
-        costs, before = brief.costs(splits), brief.costs(tiles[[photo]])[photo, 0]
+        splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SPLIT_POSITIONS])
+        costs, before = problem.costs(splits), problem.costs(tiles[[photo]])[photo, 0]
         for own in range(len(splits)):
             choices.append((costs[photo, own] + costs[-1, own ^ 1] - before, photo, *splits[own], *splits[own ^ 1]))
     _, photo, *edges = min(choices)

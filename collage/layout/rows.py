@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from collage.layout import trees
-from collage.layout.brief import FREE, Brief
-from collage.layout.placement import sequence
+from collage.layout.assignment import sequence
+from collage.layout.problem import FREE, LayoutProblem
 from collage.layout.tiles import WHOLE_CANVAS, aligned
 
 HEIGHTS = np.exp(np.linspace(-0.7, 0.7, 15))  # to aim at, over the height at which the photos would just fill the room
@@ -16,17 +16,17 @@ MOST_TO_REFINE = 40  # refining is quadratic, and among many rows little is left
 CHOICES = 4
 
 
-def rows(brief: Brief, *, columns: bool = False) -> Iterator[np.ndarray]:
+def rows(problem: LayoutProblem, *, columns: bool = False) -> Iterator[np.ndarray]:
     """Yield layouts, the best first. Photos in a row share its height, so their areas follow their shapes."""
-    brief, photos = replace(brief, balance=FREE), sequence(brief)
-    aspects = np.exp(brief.shapes[photos] * (-1 if columns else 1))
-    room = (brief.size[0] / brief.size[1]) ** (-1 if columns else 1)
-    found = [_tree(photos, aspects, breaks, columns) for breaks in _breaks(aspects, brief.weights[photos], room)]
-    found.sort(key=lambda tree: brief.cost(tree.tiles[np.argsort(photos)]))
+    problem, photos = replace(problem, balance=FREE), sequence(problem)
+    aspects = np.exp(problem.shapes[photos] * (-1 if columns else 1))
+    room = (problem.size[0] / problem.size[1]) ** (-1 if columns else 1)
+    found = [_tree(photos, aspects, breaks, columns) for breaks in _breaks(aspects, problem.weights[photos], room)]
+    found.sort(key=lambda tree: problem.cost(tree.tiles[np.argsort(photos)]))
     for tree in found[:CHOICES]:
-        if len(brief) <= MOST_TO_REFINE:
-            tree = trees.refine(brief, tree, np.random.default_rng(brief.seed))
-        yield aligned(tree.tiles[np.argsort(photos)], brief.tolerance, brief.rigid)
+        if len(problem) <= MOST_TO_REFINE:
+            tree = trees.refine(problem, tree, np.random.default_rng(problem.seed))
+        yield aligned(tree.tiles[np.argsort(photos)], problem.tolerance, problem.rigid)
 
 
 def _breaks(aspects: np.ndarray, weights: np.ndarray, room: float) -> list[tuple[int, ...]]:

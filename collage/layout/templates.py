@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from carriers.warps import Size
+from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.layout.tiles import reading_order
 

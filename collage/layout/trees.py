@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from collage.layout.annealing import Prices, anneal
-from collage.layout.brief import Brief
+from collage.layout.problem import LayoutProblem
 
 SEARCH_MOVES, REFINING_MOVES = 600, 400  # for each photo
 SEARCH_HEAT, REFINING_HEAT = (0.3, 0.01), (0.003, 0.00005)
@@ -21,26 +21,28 @@ class Tree(NamedTuple):
     cost: float = np.inf
 
 
-def search(brief: Brief, photos: np.ndarray, region: np.ndarray, rng: np.random.Generator) -> Tree:
-    width, height = (region[2:] - region[:2]) * brief.size
-    nodes, wishes = _balanced_nodes(rng.permutation(len(photos)), width / height), np.exp(brief.shapes[photos])
+def search(problem: LayoutProblem, photos: np.ndarray, region: np.ndarray, rng: np.random.Generator) -> Tree:
+    width, height = (region[2:] - region[:2]) * problem.size
+    nodes, aims = _balanced_nodes(rng.permutation(len(photos)), width / height), np.exp(problem.shapes[photos])
     rolls = rng.random((SEARCH_MOVES * len(photos), 5))
-    cost, tiles = anneal(nodes, wishes, region, _prices(brief, photos), (0.0, 0.0), rolls, SEARCH_HEAT, 0.85)
-    return refine(brief, Tree(photos, nodes, region, tiles, cost), rng)
+    cost, tiles = anneal(nodes, aims, region, _prices(problem, photos), (0.0, 0.0), rolls, SEARCH_HEAT, 0.85)
+    return refine(problem, Tree(photos, nodes, region, tiles, cost), rng)
 
 
-def refine(brief: Brief, tree: Tree, rng: np.random.Generator) -> Tree:
+def refine(problem: LayoutProblem, tree: Tree, rng: np.random.Generator) -> Tree:
     """Move the cuts, so that what reshaping there must be falls on the photos that mind it least."""
-    widths, heights = ((tree.tiles[:, 2:] - tree.tiles[:, :2]) * brief.size).T
-    rolls, prices = rng.random((REFINING_MOVES * len(tree.photos), 5)), _prices(brief, tree.photos)
-    cost, tiles = anneal(tree.nodes, widths / heights, tree.region, prices, brief.tolerance, rolls, REFINING_HEAT, 0.0)
+    widths, heights = ((tree.tiles[:, 2:] - tree.tiles[:, :2]) * problem.size).T
+    rolls, prices = rng.random((REFINING_MOVES * len(tree.photos), 5)), _prices(problem, tree.photos)
+    cost, tiles = anneal(
+        tree.nodes, widths / heights, tree.region, prices, problem.tolerance, rolls, REFINING_HEAT, 0.0
+    )
     return tree._replace(tiles=tiles, cost=cost)
 
 
-def _prices(brief: Brief, photos: np.ndarray) -> Prices:
-    leaves = np.full(len(brief), -1)
+def _prices(problem: LayoutProblem, photos: np.ndarray) -> Prices:
+    leaves = np.full(len(problem), -1)
     leaves[photos] = np.arange(len(photos))
-    pairs, every = leaves[brief.alike], brief.prices
+    pairs, every = leaves[problem.alike], problem.prices
     return every._replace(
         shapes=every.shapes[photos],
         tables=every.tables[photos],

@@ -11,15 +11,15 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from scoring.atomic import Drafts, WriteError
-from scoring.backbone import Backbone
-from scoring.model import Model, Stages
-from scoring.network import Network
+from scoring.nets.backbone import Backbone
+from scoring.nets.model import Model, Stages
+from scoring.runtime.network import Network
+from scoring.runtime.weights import HEADS_VARIABLE, cache_folder, find_backbone, find_heads
 from scoring.training import datasets
 from scoring.training.fit_ranker import Table, fit_ranker
 from scoring.training.pipeline import Pipeline, describe, ranker_inputs
 from scoring.training.ratings import Ratings, RatingsError, read_ratings, report
-from scoring.vocabulary import CARRIERS, HALF, SHARES
-from scoring.weights import HEADS_VARIABLE, cache_folder, find_backbone, find_heads
+from scoring.vocabulary import HALF, KEPT_SHARES, RANKED_CARRIERS
 
 DEFAULT_CACHE = cache_folder() / "training"
 SIGNATURE = {"software": "retarget-collage"}  # the metadata of a heads file
@@ -102,7 +102,7 @@ def _rated_table(network: Network, ratings: Ratings) -> Table:
         inputs = ranker_inputs(network, samples, describe(network, samples))
     except OSError as error:
         raise typer.BadParameter(f"A rated photo cannot be read: {error}") from None
-    damage = np.full((len(samples), 2, len(SHARES), len(CARRIERS)), np.nan)
+    damage = np.full((len(samples), 2, len(KEPT_SHARES), len(RANKED_CARRIERS)), np.nan)
     damage[:, 0, HALF] = 1 - ratings.mean_grades
     return Table(*inputs, torch.tensor(damage).float(), torch.tensor(ratings.attributes).float())
 

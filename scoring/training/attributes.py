@@ -3,24 +3,24 @@
 import cv2
 import numpy as np
 
-from carriers.guide import Guide
+from carriers.measure.content import Content
 from scoring.training.datasets import Sample
 from scoring.vocabulary import ATTRIBUTES, CHANNELS
 
 DECIDED = ("people", "single_object", "multiple_objects", "text")  # already yes or no, so not cut at a quartile
 
 
-def measure_attributes(sample: Sample, guide: Guide, components: np.ndarray) -> np.ndarray:
+def measure_attributes(sample: Sample, content: Content, components: np.ndarray) -> np.ndarray:
     """Return a value for each of `ATTRIBUTES`. `components` hold human labels where there are any."""
     objects, bodies, text = (components[CHANNELS.index(name)] for name in ("objects", "bodies", "text"))
     areas = cv2.connectedComponentsWithStats((objects > 0.5).astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
     subjects = int((areas > 0.01 * objects.size).sum())
-    grey = guide.thumbnail.astype(np.float32)
+    grey = content.thumbnail.astype(np.float32)
     fine = grey - cv2.GaussianBlur(grey, (0, 0), 1.5)
     roughness = cv2.resize(np.abs(fine), (16, 16), interpolation=cv2.INTER_AREA)
     small = cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)
     values = {
-        "people": len(guide.faces) > 0 or bodies.mean() > 0.02,
+        "people": len(content.faces) > 0 or bodies.mean() > 0.02,
         "single_object": subjects == 1,
         "multiple_objects": subjects > 1,
         "text": len(sample.text) > 0 if sample.text is not None else (text > 0.5).mean() > 0.004,
@@ -28,9 +28,9 @@ def measure_attributes(sample: Sample, guide: Guide, components: np.ndarray) -> 
         "fuzzy": (roughness < 0.15 * roughness.max()).mean(),
         "patterns": _repetition(fine),
         "contrast": small.std(),
-        "content_rich": (guide.detail * np.sqrt(guide.importance)).mean(),
+        "content_rich": (content.detail * np.sqrt(content.importance)).mean(),
         "symmetry": 1 - (small - small[:, ::-1]).var() / (2 * small.var() + 1),
-        **_line_measures(guide.lines * (guide.size * 2) / max(guide.size)),
+        **_line_measures(content.lines * (content.size * 2) / max(content.size)),
     }
     return np.array([values[name] for name in ATTRIBUTES], np.float32)
 

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from scoring.backbone import Backbone
+from scoring.nets.backbone import Backbone
 from scoring.training.datasets import Sample
 from scoring.training.views import make_view
 

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from carriers.maps import resize_map
-from scoring.faces import face_map
-from scoring.fusion import OBJECT, SCENE, Fusion, mix, shares_for
-from scoring.network import Description
+from carriers.backend.maps import resize_map
+from scoring.nets.fusion import OBJECT, SCENE, Fusion, mix, shares_for
+from scoring.runtime.faces import face_map
+from scoring.runtime.network import Description
 from scoring.training.datasets import Sample
 from scoring.training.patch_labels import WHOLE
 from scoring.training.views import gaze_target

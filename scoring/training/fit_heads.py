@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional as F
 from torchvision.ops import generalized_box_iou_loss, sigmoid_focal_loss
 
-from scoring.backbone import fastest_dtype
-from scoring.heads import Heads, Logits
+from scoring.nets.backbone import fastest_dtype
+from scoring.nets.heads import Heads, Logits
 from scoring.training.features import Shard
 
 BATCH = 24

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from torch import Tensor
 
-from scoring.ranker import Ranker, Ranking
+from scoring.nets.ranker import Ranker, RankerOutput
 from scoring.vocabulary import HALF
 
 STEPS, BATCH = 1200, 64
@@ -56,7 +56,7 @@ def relative_loss(predicted: Tensor, true: Tensor) -> Tensor:
     return torch.where(true_gap.abs() > SIMILAR, (MARGIN - gap * true_gap.sign()).relu(), gap**2 / 2).mean()
 
 
-def loss(ranker: Ranker, ranking: Ranking, table: Table, weights: Weights) -> Tensor:
+def loss(ranker: Ranker, ranking: RankerOutput, table: Table, weights: Weights) -> Tensor:
     known = table.damage.isfinite()
     hinge = (1 - table.attributes * ranking.attributes).relu().square() * table.attributes.abs() / 2
     return (

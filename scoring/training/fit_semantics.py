@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from scoring.backbone import Backbone
-from scoring.heads import Heads
-from scoring.network_input import network_input
-from scoring.semantics import Semantics, person_regions, pool
+from scoring.nets.backbone import Backbone
+from scoring.nets.heads import Heads
+from scoring.nets.semantics import Semantics, person_regions, pool
+from scoring.runtime.preprocessing import network_input
 from scoring.training.datasets import Sample
 from scoring.training.patch_labels import patch_views
 from scoring.training.teacher import Distiller

@@ -15,12 +15,15 @@ import torch
 from tqdm import tqdm
 
 import carriers
-from carriers.curve import crop_curve
-from carriers.launch import CORES
-from scoring import backbone, crf, faces, fusion, heads, network, network_input, outlook, semantics
-from scoring.engines import engine_for
-from scoring.model import Model, Stages
-from scoring.network import Description, Network
+from carriers.backend.launch import CORES
+from carriers.measure.curve import crop_curve
+from scoring import retargetability
+from scoring.nets import backbone, crf, fusion, heads, semantics
+from scoring.nets.model import Model, Stages
+from scoring.runtime import faces, network, preprocessing
+from scoring.runtime.engines import engine_for
+from scoring.runtime.network import Description, Network
+from scoring.runtime.weights import find_backbone
 from scoring.training import (
     attributes,
     damage_labels,
@@ -35,7 +38,6 @@ from scoring.training import (
 from scoring.training.datasets import Sample, Split
 from scoring.training.features import Shard, extract
 from scoring.training.fit_ranker import Table, calibrate, fit_ranker
-from scoring.weights import find_backbone
 
 VIEWS_PER_PHOTO = {"osie": 5, "eyecrowd": 8, "ecssd": 3, "fddb": 5, "coco": 3}
 # The later stages take every nth photo of these sets.
@@ -55,12 +57,12 @@ class Pipeline:
         files = [
             (path.name, path.stat().st_size) for name in datasets.SETS for path in sorted((data / name).rglob("*.*"))
         ]
-        self.keys = {"features": _key((files, seed, VIEWS_PER_PHOTO), backbone, network_input, datasets, views)}
+        self.keys = {"features": _key((files, seed, VIEWS_PER_PHOTO), backbone, preprocessing, datasets, views)}
         self.keys["heads"] = _key((self.keys["features"], epochs), heads, fit_heads)
         self.keys["semantics"] = _key(self.keys["heads"], semantics, fit_semantics, patch_labels, teacher)
         self.keys["descriptions"] = _key((self.keys["semantics"], STRIDES), network, faces, inspect.getmodule(Stages))
         self.keys["fusion"] = _key(self.keys["descriptions"], fusion, crf, fit_fusion)
-        planners = [path.read_bytes() for path in sorted(Path(carriers.__file__).parent.glob("*.py"))]
+        planners = [path.read_bytes() for path in sorted(Path(carriers.__file__).parent.rglob("*.py"))]
         self.keys["labels"] = _key((self.keys["fusion"], planners), damage_labels, attributes)
 
     def train(self) -> Model:
@@ -159,7 +161,7 @@ class Pipeline:
 
 def describe(net: Network, samples: list[Sample]) -> list[Description]:
     progress = tqdm(samples, desc="Describing", unit="photo", disable=None)
-    return [net.describe([network_input.reduced(sample.image())])[0] for sample in progress]
+    return [net.describe([preprocessing.reduced(sample.image())])[0] for sample in progress]
 
 
 def ranker_inputs(
@@ -170,8 +172,8 @@ def ranker_inputs(
     for sample, seen in zip(samples, described, strict=True):
         image = sample.image()
         size = image.shape[1], image.shape[0]
-        guide = outlook.guide_for(image, size, net.fuse([seen])[0][0], seen.components, seen.faces)
-        cues.append(outlook.cues(guide, crop_curve(guide)))
+        content = retargetability.content_of(image, size, net.fuse([seen])[0][0], seen.components, seen.faces)
+        cues.append(retargetability.ranker_cues(content, crop_curve(content)))
     return torch.from_numpy(np.stack([seen.features for seen in described])), torch.from_numpy(np.stack(cues))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from scoring.tables import read_table
-from scoring.vocabulary import ATTRIBUTES, CARRIERS, GRADES
+from scoring.vocabulary import ATTRIBUTES, GRADES, RANKED_CARRIERS
 
 COLUMNS = ("rater", "photo", "carrier", "grade")
 
@@ -20,7 +20,7 @@ class RatingsError(ValueError):
 
 @dataclass(frozen=True)
 class Ratings:
-    """`grades` is (photos, raters, CARRIERS) and `ticks` is (photos, raters, ATTRIBUTES). NaN means not given."""
+    """`grades` is (photos, raters, carriers) and `ticks` is (photos, raters, attributes). NaN means not given."""
 
     photos: list[Path]
     grades: np.ndarray
@@ -41,11 +41,14 @@ def read_ratings(path: Path) -> Ratings:
     rows = _rows(path)
     photos, raters = (list(dict.fromkeys(row[key] for row in rows.values())) for key in ("photo", "rater"))
     photo_at, rater_at = ({name: index for index, name in enumerate(names)} for names in (photos, raters))
-    grades = np.full((len(photos), len(raters), len(CARRIERS)), np.nan)
+    grades = np.full((len(photos), len(raters), len(RANKED_CARRIERS)), np.nan)
     ticks = np.full((len(photos), len(raters), len(ATTRIBUTES)), np.nan)
     for line, row in rows.items():
         where, at = f"{path.name}, line {line}", (photo_at[row["photo"]], rater_at[row["rater"]])
-        carrier, grade = CARRIERS.index(_one_of(row["carrier"], CARRIERS, where)), _one_of(row["grade"], GRADES, where)
+        carrier, grade = (
+            RANKED_CARRIERS.index(_one_of(row["carrier"], RANKED_CARRIERS, where)),
+            _one_of(row["grade"], GRADES, where),
+        )
         if not (path.parent / row["photo"]).is_file():
             raise RatingsError(f"{where}: there is no photo at {path.parent / row['photo']}.")
         if not np.isnan(grades[*at, carrier]) and grades[*at, carrier] != GRADES[grade]:

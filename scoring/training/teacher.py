@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from scoring.backbone import FEATURES, IMAGENET_MEAN, IMAGENET_STD, Backbone
-from scoring.semantics import IMAGENET_CLASSES
+from scoring.nets.backbone import FEATURES, IMAGENET_MEAN, IMAGENET_STD, Backbone
+from scoring.nets.semantics import IMAGENET_CLASSES
 
 TEACHER = "microsoft/resnet-50"
 WHOLE_PHOTO = 4.0  # weight of a photo's mean beside each of its places

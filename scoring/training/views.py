@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scoring.heads import UPSCALE, cell_centres
-from scoring.network_input import PATCH, input_size
+from scoring.nets.heads import UPSCALE, cell_centres
+from scoring.runtime.preprocessing import input_size
 from scoring.training.datasets import Sample
+from scoring.vocabulary import PATCH
 
 GAZE_BLUR = 0.025  # of the long side
 
 
 @dataclass(frozen=True)
-class Frame:
+class PageArea:
     """A window on the photo, in fractions of it. It may reach past the edges; a negative width mirrors."""
 
     origin: np.ndarray
@@ -31,7 +32,7 @@ class Frame:
         return cv2.warpAffine(small, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=fill)
 
 
-def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> Frame:
+def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> PageArea:
     """Views 0 and 1 are the whole photo and its mirror image; later ones zoom and shift."""
     extent = np.ones(2)
     if index >= 2:
@@ -43,7 +44,7 @@ def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> Frame:
     origin = rng.uniform(size=2) * (1 - extent)
     if index % 2:
         origin[0], extent[0] = origin[0] + extent[0], -extent[0]
-    return Frame(origin, extent)
+    return PageArea(origin, extent)
 
 
 def make_view(sample: Sample, index: int, rng: np.random.Generator) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -65,7 +66,7 @@ def make_view(sample: Sample, index: int, rng: np.random.Generator) -> tuple[np.
     return pixels, {name: target.astype(np.float32) for name, target in targets.items()}
 
 
-def gaze_target(fixations: np.ndarray | None, frame: Frame, cells: tuple[int, int]) -> np.ndarray:
+def gaze_target(fixations: np.ndarray | None, frame: PageArea, cells: tuple[int, int]) -> np.ndarray:
     """Return a blurred histogram of fixations that sums to 1, or zeros without any."""
     if fixations is None:
         return np.zeros(cells[::-1])
@@ -74,7 +75,7 @@ def gaze_target(fixations: np.ndarray | None, frame: Frame, cells: tuple[int, in
     return density / max(density.sum(), 1e-6)
 
 
-def face_targets(faces: np.ndarray | None, frame: Frame, cells: tuple[int, int]) -> dict[str, np.ndarray]:
+def face_targets(faces: np.ndarray | None, frame: PageArea, cells: tuple[int, int]) -> dict[str, np.ndarray]:
     """Mark the middle of each face as positive, with its box; the rest of the face counts neither way."""
     centres = cell_centres(cells[1], cells[0]).numpy()
     positive, weight = np.zeros(cells[::-1]), np.full(cells[::-1], float(faces is not None))

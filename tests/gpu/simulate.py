@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from carriers import launch
+from carriers.backend import launch
 
 if __name__ == "__main__":
     launch.GPU_LANES = 3

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import carriers
-from carriers.batch import each
-from carriers.device import cuda_obstacle, device_namespace, on_gpu
+from carriers.backend.batch import each
+from carriers.backend.device import cuda_obstacle, device_namespace, on_gpu
 from tests.gpu.jobs import JOBS, run
 from tests.pictures import clouds, mean_difference
 

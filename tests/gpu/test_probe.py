@@ -10,9 +10,9 @@ import torch
 
 import carriers
 import scoring
-from carriers import device
-from carriers.launch import Kernel
-from scoring import engines
+from carriers.backend import device
+from carriers.backend.launch import Kernel
+from scoring.runtime import engines
 from tests.gpu.jobs import IMAGE
 from tests.gpu.strict_cupy import StrictCupy, unwrap
 
@@ -76,6 +76,6 @@ def test_a_card_that_works_is_used(monkeypatch):
 def test_the_trial_tells_rounding_from_nonsense(monkeypatch):
     results = []
     for dtype in torch.float32, torch.bfloat16:
-        monkeypatch.setattr("scoring.backbone.fastest_dtype", lambda _, dtype=dtype: dtype)
+        monkeypatch.setattr("scoring.nets.backbone.fastest_dtype", lambda _, dtype=dtype: dtype)
         results.append(engines._tiny_job("cpu"))
     assert np.abs(results[0] - results[1]).max() < 0.01 and np.abs(results[0]).max() > 1

@@ -16,11 +16,14 @@ from PIL import Image
 
 import carriers
 import collage
-from carriers import device
-from carriers.launch import Kernel, for_cuda
+from carriers.backend import device
+from carriers.backend.launch import Kernel, for_cuda
+from carriers.methods.registry import planner
 from tests.gpu.jobs import IMAGE, JOBS, run
 from tests.gpu.strict_cupy import StrictCupy, unwrap
 
+for _name in carriers.names():
+    planner(_name)  # which imports its kernels
 KERNELS = {kernel.body.__name__: kernel for kernel in gc.get_objects() if type(kernel) is Kernel}
 needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs numba-cuda")
 

@@ -1,0 +1,1 @@
+"""Devices, the kernel launcher, the thread pool and map helpers."""

@@ -1,0 +1,1 @@
+"""What a photo holds, and what a warp does to it."""

@@ -1,0 +1,230 @@
+"""What a carrier knows about a photo."""
+
+from collections.abc import Callable
+from functools import cached_property
+from types import ModuleType
+
+import cv2
+import numpy as np
+
+from carriers.backend.device import Array, namespace, to_host
+from carriers.backend.maps import blur, cell_overlaps, gradient_strength, resize_map
+from carriers.measure.visibility import ALL_SEEN, Visibility
+from carriers.render.resample import resize
+from carriers.sizes import Size, fit_within
+from carriers.warps import WHOLE, AxisWarp, Warp, Window
+
+GRID = 128  # every map has this many cells each way, whatever the photo's shape
+THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
+# The weights below were set by eye, on contact sheets of training and validation photos.
+BACKGROUND = 0.06  # share of the worth that is spread evenly: nothing is free to lose
+PROTECTED_WORTH = 3.0  # of a protect mask, where the whole photo is worth 1
+DETAIL_RIGIDITY = 0.3
+BODY_RIGIDITY = 0.3
+FACE_STIFFNESS = 30.0
+HEADROOM = (-0.15, -0.35, 0.15, 0.15)  # added to a face's left, top, right and bottom, in face sizes
+HAIR = 0.15  # how much that room counts beside the face itself
+FULL_FACE = 0.07  # faces smaller than this share of the long side count in proportion
+SHORTEST_LINE = 0.08  # of the long side
+
+
+class Content:
+    """A photo with its importance, faces, bodies and masks. Derived maps are computed on first use.
+
+    Parameters
+    ----------
+    image : (height, width, 3) uint8, at any resolution. Its device is where all planning runs.
+        It may be a function that returns that, which a plain crop never calls. Then give `size` and `xp` too.
+    importance, bodies, objects, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
+        Without `importance`, local contrast stands in. `objects` are the animals and the main things.
+    faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
+    size : the photo's true size, if `image` is a reduced copy.
+    visibility : the parts of the output that will be seen.
+    """
+
+    def __init__(
+        self,
+        image: Array | Callable[[], Array],
+        importance: Array | None = None,
+        *,
+        faces: np.ndarray | None = None,
+        bodies: Array | None = None,
+        objects: Array | None = None,
+        protect: Array | None = None,
+        remove: Array | None = None,
+        size: Size | None = None,
+        visibility: Visibility = ALL_SEEN,
+        xp: ModuleType | None = None,
+    ) -> None:
+        self._fetch = image if callable(image) else lambda: image
+        self.size: Size = size or (self.image.shape[1], self.image.shape[0])
+        self.visibility = visibility
+        self.xp: ModuleType = xp or namespace(self.image)
+        importance = blur(self.detail, 3) if importance is None else importance
+        self._maps = {"importance": importance, "bodies": bodies, "objects": objects}
+        self._maps |= {"protect": protect, "remove": remove}
+        self._face_boxes = np.zeros((0, 4)) if faces is None else faces
+        self.protect, self.remove = self._mask(protect), self._mask(remove)
+        self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
+        self.importance = self._on_grid(importance)
+        self.importance = self.importance / self.xp.maximum(self.importance.max(), 1e-9)
+        self.faces = self._face_corners(self._face_boxes)
+        if self.remove is not None:
+            wanted = self.xp.maximum(1 - 4 * blur(self._on_grid(self.remove), 2), 0)  # an object's halo goes with it
+            self.importance, self.bodies = self.importance * wanted, self.bodies * wanted
+            self.faces = self.faces[self.box_means(self._on_grid(self.remove), self.faces) < 0.5]
+        self.heads = with_headroom(self.faces)
+
+    @cached_property
+    def image(self) -> Array:
+        return self._fetch()
+
+    @property
+    def aspect(self) -> float:
+        return self.size[0] / self.size[1]
+
+    def kept_width(self, size: Size) -> float:
+        """Return the share of the width that fills `size` at full height without distortion."""
+        return size[0] / size[1] / self.aspect
+
+    def grey(self, size: Size) -> Array:
+        """Return the luma at `size`, uint8."""
+        small = resize(self.image, size).astype(self.xp.uint16)
+        return ((77 * small[..., 0] + 150 * small[..., 1] + 29 * small[..., 2] + 128) >> 8).astype(self.xp.uint8)
+
+    def largest_window(self, size: Size) -> tuple[float, float]:
+        """Return the width and height, as fractions, of the largest window with the shape of `size`."""
+        return min(1, self.kept_width(size)), min(1, 1 / self.kept_width(size))
+
+    def room(self, size: Size) -> tuple[float, float]:
+        """Return the width and height of the part of the largest window that will be seen."""
+        width, height = self.largest_window(size)
+        return width * self.visibility.extent[0], height * self.visibility.extent[1]
+
+    def starts_showing(self, box: Window, extent: float, axis: int) -> tuple[float, float]:
+        """Return the earliest and latest start, along an axis, of a window of this extent in which `box` is seen."""
+        seen = self.visibility.window
+        return box[axis + 2] - seen[axis + 2] * extent, box[axis] - seen[axis] * extent
+
+    @cached_property
+    def subjects(self) -> Array:
+        """How surely each cell shows a person, an animal or a main object, whose shape must not change."""
+        things = self.importance if self._maps["objects"] is None else self._on_grid(self._maps["objects"])
+        subjects = self.xp.maximum(self.xp.maximum(things, self.bodies), self._touched(self.heads))
+        return subjects if self.protect is None else self.xp.maximum(subjects, self._on_grid(self.protect))
+
+    @cached_property
+    def thumbnail(self) -> Array:
+        return self.grey(fit_within(self.size, THUMBNAIL))
+
+    @cached_property
+    def detail(self) -> Array:
+        """How plainly a change of shape shows in each cell, from 0 (flat) to 1."""
+        return self._on_grid(self.xp.tanh(gradient_strength(self.thumbnail) / 16))
+
+    @cached_property
+    def worth(self) -> Array:
+        """The cost of losing each cell. It sums to 1, and a protect mask adds to that."""
+        worth = (1 - BACKGROUND) * _shares(self.importance + 1e-9) + BACKGROUND / GRID**2
+        return worth if self.protect is None else worth + PROTECTED_WORTH * _shares(self._on_grid(self.protect))
+
+    @cached_property
+    def unwanted(self) -> Array:
+        """Equal shares, summing to 1, in the cells that the remove mask touches. All zero without one."""
+        return _shares(self._on_grid(self.xp.zeros((1, 1)) if self.remove is None else self.remove) > 1e-3)
+
+    @cached_property
+    def rigidity(self) -> Array:
+        """The cost of ruining each cell's shape: its worth, and more where distortion is easy to see."""
+        detail = DETAIL_RIGIDITY * _shares(self.detail, at_least=0.1)
+        return self.worth + detail + BODY_RIGIDITY * _shares(self.bodies, at_least=0.1)
+
+    @cached_property
+    def stiffness(self) -> Array:
+        """The weight of each cell's shape in a least-squares warp: about 1 on average, and far more in a face."""
+        stiffness = self.rigidity * GRID**2 + FACE_STIFFNESS * self.face_mask + self.bodies
+        return stiffness if self.remove is None else stiffness * (1 - 0.99 * self._on_grid(self.remove))
+
+    @cached_property
+    def face_mask(self) -> Array:
+        """1 in every cell that a face touches, and less in the rest of the head."""
+        return self.xp.maximum(self._touched(self.faces), HAIR * self._touched(self.heads))
+
+    @cached_property
+    def face_weights(self) -> Array:
+        """Each face's share of the face damage. Bystanders in the distance count less."""
+        extents = (self.faces[:, 2:] - self.faces[:, :2]) * self.xp.asarray(self.size) / max(self.size)
+        weights = self.xp.minimum(self.xp.maximum(extents[:, 0], extents[:, 1]) / FULL_FACE, 1)
+        return weights / self.xp.maximum(weights.sum(), 1)
+
+    @cached_property
+    def face_worth(self) -> Array:
+        areas = (self.faces[:, 2:] - self.faces[:, :2]).prod(1) * GRID**2
+        return areas * self.box_means(self.worth, self.faces)
+
+    @cached_property
+    def lines(self) -> Array:
+        """Long straight edges, (n, 4): x and y of both ends, in fractions. Found on the CPU."""
+        grey = np.ascontiguousarray(to_host(self.thumbnail))  # waits for the device
+        found = cv2.createLineSegmentDetector().detect(grey)[0] if min(grey.shape) >= 16 else None
+        ends = np.zeros((0, 4)) if found is None else found.reshape(-1, 4) + 0.5
+        ends = ends[np.hypot(*(ends[:, 2:] - ends[:, :2]).T) >= SHORTEST_LINE * max(grey.shape)]
+        return self.xp.asarray(ends / (grey.shape[::-1] * 2))
+
+    def box_means(self, values: Array, boxes: Array) -> Array:
+        """Return the mean of a grid map inside each box (left, top, right, bottom)."""
+        if not len(boxes):
+            return self.xp.zeros(0)
+        down, across = self._box_cells(boxes)
+        return ((down @ values) * across).sum(1) / (down.sum(1) * across.sum(1))
+
+    @cached_property
+    def transposed(self) -> "Content":
+        """The content of the same photo with x and y exchanged."""
+        maps = {name: None if values is None else values.T for name, values in self._maps.items()}
+        flipped = Content(
+            lambda: self.image.swapaxes(0, 1),
+            faces=self._face_boxes[:, [1, 0, 3, 2]],
+            size=self.size[::-1],
+            visibility=self.visibility.transposed(),
+            xp=self.xp,
+            **maps,
+        )
+        flipped.heads = self.heads[:, self.xp.asarray([1, 0, 3, 2])]  # hair is now on the left
+        flipped.thumbnail = self.thumbnail.T  # which spares shrinking the photo again
+        return flipped
+
+    def narrowing(self, plan: Callable[["Content", Size], Warp], size: Size) -> Warp:
+        """Run a planner that can only make a photo narrower, on the photo's side if it must get wider."""
+        if self.kept_width(size) == 1:
+            return AxisWarp.of_window(WHOLE, self.xp)
+        return plan(self, size) if self.kept_width(size) < 1 else plan(self.transposed, size[::-1]).transposed()
+
+    def _on_grid(self, values: Array) -> Array:
+        return resize_map(self.xp.asarray(values), (GRID, GRID))
+
+    def _mask(self, mask: Array | None) -> Array | None:
+        return self.xp.asarray(mask) if mask is not None and mask.any() else None
+
+    def _face_corners(self, boxes: np.ndarray) -> Array:
+        corners = np.clip(np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (self.size * 2), 0, 1)
+        return self.xp.asarray(corners[(corners[:, 2:] > corners[:, :2]).all(1)])
+
+    def _touched(self, boxes: Array) -> Array:
+        down, across = self._box_cells(boxes)
+        return (down.T @ across > 0).astype(self.xp.float32)
+
+    def _box_cells(self, boxes: Array) -> tuple[Array, Array]:
+        return cell_overlaps(boxes[:, 1], boxes[:, 3], GRID), cell_overlaps(boxes[:, 0], boxes[:, 2], GRID)
+
+
+def with_headroom(faces: Array) -> Array:
+    """Widen faces to take in hair, ears and chin. Boxes are left, top, right and bottom, in fractions of the photo."""
+    xp = namespace(faces)
+    room = xp.tile(faces[:, 2:] - faces[:, :2], (1, 2)) * xp.asarray(HEADROOM)
+    return xp.clip(faces + room, 0, 1)
+
+
+def _shares(values: Array, at_least: float = 1e-12) -> Array:
+    """Scale a grid map to sum to 1, or to less if its mean is below `at_least`."""
+    return values / namespace(values).maximum(values.sum(), at_least * GRID**2)

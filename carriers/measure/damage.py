@@ -1,0 +1,140 @@
+"""The one measure of what a warp does to a photo."""
+
+import math
+from dataclasses import dataclass, replace
+
+from carriers.backend.device import Array, namespace
+from carriers.backend.maps import bilinear
+from carriers.measure.content import Content
+from carriers.measure.footprint import Footprint, footprint
+from carriers.sizes import Size
+from carriers.warps import AxisWarp, Warp
+
+FACE_COST = 0.7  # set by eye, as is the rest of this file unless it says otherwise: a face before most else
+LINE_COST = 0.4
+# Harm by the share of a face that is shown. Half a face is worse than none.
+FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
+FACE_HARM = (0.75, 0.95, 1.25, 1.25, 0.85, 0.0)
+FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
+CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
+SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
+SUBJECT_SQUEEZE = 0.035  # share of its width that a subject may lose; a change of 5% starts to show
+VISIBLE_FACE_SQUEEZE = 0.085  # the yardstick counts a face as squeezed from 8%
+VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
+LINE_POINTS = 16
+DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.4, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py
+
+
+@dataclass(frozen=True)
+class Damage:
+    """The parts of the damage. 0 is none; about 1 is ruin."""
+
+    lost: float = 0.0  # share of the photo's worth that is not shown
+    squeezed: float = 0.0  # worth whose shape is visibly changed, or cut through; any squeeze past 1.5 counts in full
+    crushed: float = 0.0  # how severe the squeezing is: it keeps growing where `squeezed` has levelled off
+    faces: float = 0.0  # faces lost, sliced, cramped or squeezed
+    lines: float = 0.0  # straight lines bent or broken
+    blank: float = 0.0  # share of the output that shows no photo
+    unwanted: float = 0.0  # what is left of something masked for removal
+
+    @property
+    def total(self) -> float:
+        """What carriers and layouts minimise, in [0, 1]. It is strict: a result should not look edited at all."""
+        harm = self.lost + self.squeezed + FACE_COST * self.faces + LINE_COST * self.lines
+        return math.tanh(harm + self.blank + self.unwanted)
+
+    @property
+    def quality(self) -> float:
+        """How people would rank the result among others that may all look edited, in [0, 1]. Higher is better."""
+        return 1 - math.tanh(sum(weight * getattr(self, part) for part, weight in DISLIKES.items()) + self.blank)
+
+
+def measure(content: Content, warp: Warp, size: Size) -> Damage:
+    """Judge `warp`, drawn at `size`, by its geometry alone."""
+    return judge(content, warp, size, footprint(warp, content.size, size, content.visibility))
+
+
+def judge(content: Content, warp: Warp, size: Size, prints: Footprint) -> Damage:
+    """Like `measure`, for a caller that already has the footprint."""
+    return with_lines(without_lines(content, size, prints), content, warp, size, prints)
+
+
+def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
+    """Return every part but the lines, which are the slowest to judge."""
+    xp = content.xp
+    severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
+    face_shown, head_shown = (content.box_means(prints.shown, boxes) for boxes in (content.faces, content.heads))
+    faces = face_damage(content, face_shown, head_shown, content.room(size), face_squeeze(content, prints))
+    return Damage(  # each float() waits for the device
+        lost=float((content.worth * (1 - prints.shown)).sum()),
+        squeezed=float((content.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
+        crushed=float((content.worth * prints.shown * severity).sum()),
+        faces=float(faces),
+        blank=prints.blank,
+        unwanted=0.0 if content.remove is None else float(remnant_harm((content.unwanted * prints.shown).sum())),
+    )
+
+
+def with_lines(damage: Damage, content: Content, warp: Warp, size: Size, prints: Footprint) -> Damage:
+    keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
+    return damage if keeps_lines else replace(damage, lines=float(_bent_lines(content, prints, size)))
+
+
+def remnant_harm(share_shown: Array) -> Array:
+    """Even a sliver of an object that should be gone spoils the result."""
+    return 1.5 * (share_shown + namespace(share_shown).minimum(10 * share_shown, 1))
+
+
+def face_damage(
+    content: Content, face_shown: Array, head_shown: Array, room: tuple[Array, Array], squeeze: Array = None
+) -> Array:
+    """Sum the harm to the faces, which run along the last axis.
+
+    `room` is the width and height of the window on offer. A face too large for it must be sliced, and then the more
+    of it the better.
+    """
+    xp = content.xp
+    if not len(content.faces):
+        return xp.zeros(face_shown.shape[:-1])
+
+    def by_share_shown(values: tuple[float, ...]) -> Array:
+        return xp.interp(face_shown.ravel(), xp.asarray(FACE_SHOWN), xp.asarray(values)).reshape(face_shown.shape)
+
+    widths, heights = (content.faces[:, 2:] - content.faces[:, :2]).T
+    fits = (widths <= room[0]) & (heights <= room[1])
+    most_shown = xp.minimum(room[0] / widths, 1) * xp.minimum(room[1] / heights, 1)
+    harm, shunned = by_share_shown(FACE_HARM), SHUNNED_HARM * xp.maximum(1 - face_shown / most_shown, 0)
+    harm = xp.where(fits, harm, xp.minimum(harm, FACE_HARM[0]) + shunned)
+    harm = xp.maximum(harm, xp.minimum(1 - head_shown, CRAMPED_HARM))
+    if squeeze is not None:
+        harm = xp.maximum(harm, squeezed_face_harm(squeeze))
+    forfeit = fits * by_share_shown(FACE_FORFEIT) * face_shown * content.face_worth / FACE_COST
+    return (harm * content.face_weights + forfeit).sum(-1)
+
+
+def squeezed_face_harm(squeeze: Array) -> Array:
+    """Nearly nothing up to 3%, which nobody sees, and nearly all at 12%."""
+    return 1 - namespace(squeeze).exp(-((squeeze / VISIBLE_FACE_SQUEEZE) ** 4))
+
+
+def face_squeeze(content: Content, prints: Footprint) -> Array:
+    """Return the mean squeeze over what is shown of each face."""
+    shown = content.box_means(prints.shown, content.faces)
+    return content.box_means(prints.squeeze, content.faces) / content.xp.maximum(shown, 1e-6)
+
+
+def _bent_lines(content: Content, prints: Footprint, size: Size) -> Array:
+    """Follow points of each line into the output, and see how far they stray from the best straight fit."""
+    xp = content.xp
+    starts, ends = content.lines[:, None, :2], content.lines[:, None, 2:]
+    points = starts + (ends - starts) * xp.linspace(0, 1, LINE_POINTS)[:, None]
+    read = bilinear(xp.concatenate([prints.landing, prints.shown[..., None]], -1), points[..., 0], points[..., 1])
+    reached = bilinear((prints.shown > 0.01).astype(xp.float64)[..., None], points[..., 0], points[..., 1]) > 0.999
+    seen = reached & (read[..., 2:] > 0.5) & (xp.abs(points - 0.5) < 0.495).all(-1, keepdims=True)
+    count = xp.maximum(seen.sum(1, keepdims=True), 1)
+    landed = read[..., :2] * xp.asarray(size) / math.hypot(*size)
+    offsets = (landed - (landed * seen).sum(1, keepdims=True) / count) * seen / xp.sqrt(count)
+    xx, yy, xy = (offsets[..., 0] ** 2).sum(1), (offsets[..., 1] ** 2).sum(1), offsets.prod(-1).sum(1)
+    stray = xp.maximum((xx + yy - xp.hypot(xx - yy, 2 * xy)) / 2, 0)  # the smaller eigenvalue
+    lengths = xp.sqrt(12 * (xx + yy))
+    return 1 - xp.exp(-(lengths * (1 - xp.exp(-stray / VISIBLE_BEND**2))).sum())

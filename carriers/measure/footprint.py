@@ -1,0 +1,91 @@
+"""Project a warp back onto the source: which cells it shows, how squeezed, and where they land."""
+
+import math
+from typing import NamedTuple
+
+from carriers.backend.device import Array
+from carriers.backend.launch import Kernel, accumulate, helper, lanes
+from carriers.measure.content import GRID
+from carriers.measure.visibility import ALL_SEEN, Visibility
+from carriers.sizes import Size
+from carriers.warps import Warp
+
+QUADS = 96  # the output is judged in this many quadrilaterals each way
+RUINOUS_SQUEEZE = 0.35  # log of the change in aspect ratio at which 63% of a shape's worth is gone
+TORN = math.log(4)  # a quadrilateral squeezed more than this spans a cut, and shows nothing of what is between
+TEAR_WIDTH = 3.0  # a cut spoils this many quadrilaterals' worth of what it runs through
+
+
+class Footprint(NamedTuple):
+    """Maps on the content's grid."""
+
+    shown: Array  # share of the cell that is seen in the output
+    squeeze: Array  # log of the change in aspect ratio, times `shown`
+    spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
+    landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
+    blank: float  # share of the visible output that shows no part of the source
+
+
+def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility = ALL_SEEN) -> Footprint:
+    xp = warp.xp
+    left, top, right, bottom = warp.frame
+    across, down = xp.linspace(left, right, QUADS + 1), xp.linspace(top, bottom, QUADS + 1)
+    corners, seen = warp.sample(across, down), visibility.shares(across, down)
+    sums = xp.zeros((5, GRID, GRID))
+    source_aspect, aspect = source_size[0] / source_size[1], size[0] * (right - left) / (size[1] * (bottom - top))
+    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), seen, source_aspect, aspect, sums)
+    shown = xp.minimum(sums[0], 1)
+    repeats = xp.maximum(sums[0], 1)
+    landing = (sums[3:] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
+    filled = float((seen * xp.isfinite(corners[1:, 1:, 0])).mean())  # waits for the device
+    blank = max(0.0, 1 - (right - left) * (bottom - top) * filled / max(visibility.area, 1e-9))
+    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank)
+
+
+@helper
+def _log_anisotropy(a: float, b: float, c: float, d: float) -> float:
+    """Return the log of the ratio of the singular values of [[a, b], [c, d]]; infinite if it folds over."""
+    similar, shearing = math.hypot(a + d, c - b), math.hypot(a - d, c + b)
+    return math.log((similar + shearing) / (similar - shearing)) if similar > shearing else math.inf
+
+
+@helper
+def _cell(position: float) -> int:
+    return min(max(int(position), 0), GRID - 1)
+
+
+@Kernel
+def _splat(
+    part: int, parts: int, corners: Array, seen: Array, source_aspect: float, aspect: float, sums: Array
+) -> None:
+    """Add each quadrilateral, as an upright box of its area, to the source cells under it."""
+    for index in lanes(QUADS * QUADS):
+        row, column = index // QUADS, index % QUADS
+        quad = corners[row : row + 2, column : column + 2]
+        x = (quad[0, 0, 0] + quad[0, 1, 0] + quad[1, 0, 0] + quad[1, 1, 0]) / 4
+        y = (quad[0, 0, 1] + quad[0, 1, 1] + quad[1, 0, 1] + quad[1, 1, 1]) / 4
+        x_across, x_down = quad[0, 1, 0] + quad[1, 1, 0] - 2 * x, quad[1, 0, 0] + quad[1, 1, 0] - 2 * x
+        y_across, y_down = quad[0, 1, 1] + quad[1, 1, 1] - 2 * y, quad[1, 0, 1] + quad[1, 1, 1] - 2 * y
+        squeeze = _log_anisotropy(x_across * source_aspect / aspect, x_down * source_aspect, y_across / aspect, y_down)
+        area = x_across * y_down - x_down * y_across
+        if math.isnan(area):
+            continue
+        if squeeze > TORN or x_across <= 0 or y_down <= 0:
+            whole = min(abs(x_across) * source_aspect / aspect, abs(y_down)) ** 2 * aspect / source_aspect
+            for corner in range(4):
+                point = quad[corner // 2, corner % 2]
+                accumulate(sums, (2, _cell(point[1]), _cell(point[0])), seen[row, column] * TEAR_WIDTH * whole / 4)
+            continue
+        spoilt = 1 - math.exp(-((squeeze / RUINOUS_SQUEEZE) ** 2))
+        half_width, half_height = area / y_down / 2, y_down / 2
+        for cell_y in range(_cell(y - half_height), _cell(y + half_height) + 1):
+            height = max(0.0, min(y + half_height, cell_y + 1.0) - max(y - half_height, cell_y + 0.0))
+            for cell_x in range(_cell(x - half_width), _cell(x + half_width) + 1):
+                share = height * max(0.0, min(x + half_width, cell_x + 1.0) - max(x - half_width, cell_x + 0.0))
+                share *= seen[row, column]
+                dx, dy = cell_x + 0.5 - x, cell_y + 0.5 - y
+                accumulate(sums, (0, cell_y, cell_x), share)
+                accumulate(sums, (1, cell_y, cell_x), share * squeeze)
+                accumulate(sums, (2, cell_y, cell_x), share * spoilt)
+                accumulate(sums, (3, cell_y, cell_x), share * (column + 0.5 + (y_down * dx - x_down * dy) / area))
+                accumulate(sums, (4, cell_y, cell_x), share * (row + 0.5 + (x_across * dy - y_across * dx) / area))

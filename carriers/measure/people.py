@@ -1,0 +1,46 @@
+"""The people whom a default result must keep in view."""
+
+import numpy as np
+
+from carriers.backend.device import to_host
+from carriers.measure.content import Content
+from carriers.warps import Window
+
+# Chosen on the validation photos of OSIE, FDDB and EyeCrowd, for the most faces whole with the least fill.
+DISTANT = 0.055  # of the photo's long side: a smaller face is a bystander's
+BEHIND = 0.5  # of the largest face: so is a face smaller than this
+UNNOTICED = 0.35  # so is one whose size times its importance is less than this share of the greatest
+CROWD = 16  # more faces than this are a crowd, which any crop may cut through
+NEARLY_FITS = 0.88  # share of a lone face that is enough, if no crop holds it all
+
+
+def main_faces(content: Content) -> np.ndarray:
+    """Tell which of the content's faces the photo is of."""
+    faces = to_host(content.faces)  # waits for the device
+    sizes = ((faces[:, 2:] - faces[:, :2]) * content.size).max(1) / max(content.size)
+    noticed = sizes * to_host(content.box_means(content.importance, content.faces))
+    near = sizes >= max(DISTANT, BEHIND * sizes.max(initial=0))
+    return near & (noticed >= UNNOTICED * noticed.max(initial=0)) & (len(faces) <= CROWD)
+
+
+def span_of_faces(content: Content, room: tuple[float, float]) -> Window | None:
+    """Return the box that a crop must hold: every main face, or most of a lone one that is too large for the room."""
+    faces = to_host(content.faces)[main_faces(content)]
+    if len(faces) == 1:
+        extent = faces[0, 2:] - faces[0, :2]
+        across, down = np.where(extent > room, extent * (1 - NEARLY_FITS), 0)
+        faces = np.add(faces, (across / 2, down, -across / 2, 0))  # a forehead may be cut, but never a chin
+    return _around(faces)
+
+
+def span_of_heads(content: Content) -> Window | None:
+    """Return the box around every main face with its hair and ears."""
+    return _around(to_host(content.heads)[main_faces(content)])
+
+
+def _around(boxes: np.ndarray) -> Window | None:
+    if not len(boxes):
+        return None
+    left, top = boxes[:, :2].min(0).tolist()
+    right, bottom = boxes[:, 2:].max(0).tolist()
+    return left, top, right, bottom

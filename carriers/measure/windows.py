@@ -1,0 +1,39 @@
+"""The damage of many crops at once, in closed form."""
+
+from carriers.backend.device import Array, namespace
+from carriers.backend.maps import interval_sums
+from carriers.measure.content import Content
+from carriers.measure.damage import FACE_COST, face_damage, remnant_harm
+
+
+def window_costs(content: Content, lefts: Array, rights: Array, tops: Array, bottoms: Array) -> Array:
+    """Return the damage, before it saturates, of each pairing of a vertical with a horizontal extent.
+
+    This is `damage.measure` in closed form, for all crops at once. The shape is (len(tops), len(lefts)).
+    """
+    xp, visibility = content.xp, content.visibility
+    mask = xp.asarray(visibility.mask)
+    # Where the columns and the rows of the visibility mask fall in the photo, for each extent.
+    across = lefts[:, None] + (rights - lefts)[:, None] * xp.asarray(visibility.edges(0))
+    down = tops[:, None] + (bottoms - tops)[:, None] * xp.asarray(visibility.edges(1))
+
+    def shown(boxes: Array) -> Array:
+        rows, columns = _overlaps(down, boxes[:, 1], boxes[:, 3]), _overlaps(across, boxes[:, 0], boxes[:, 2])
+        return (rows @ mask @ columns.swapaxes(1, 2)).transpose(1, 2, 0)
+
+    def inside(values: Array) -> Array:
+        rows = interval_sums(values, down[:, :-1].ravel(), down[:, 1:].ravel(), 0)
+        cells = interval_sums(rows, across[:, :-1].ravel(), across[:, 1:].ravel(), 1)
+        return (cells.reshape(len(tops), len(mask), len(lefts), -1) * mask[:, None]).sum((1, 3))
+
+    room = (across[:, -1] - across[:, 0])[:, None], (down[:, -1] - down[:, 0])[:, None, None]
+    faces = face_damage(content, shown(content.faces), shown(content.heads), room)
+    costs = xp.maximum(content.worth.sum() - inside(content.worth), 0) + FACE_COST * faces
+    return costs if content.remove is None else costs + remnant_harm(inside(content.unwanted))
+
+
+def _overlaps(edges: Array, lows: Array, highs: Array) -> Array:
+    """Return the share of each interval that lies between neighbouring edges: (intervals, len(edges), strips)."""
+    xp = namespace(edges)
+    passed = (edges - lows[:, None, None]) / (highs - lows)[:, None, None]
+    return xp.diff(xp.clip(passed, 0, 1), axis=2)

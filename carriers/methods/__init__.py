@@ -1,0 +1,1 @@
+"""The carriers, one in each file."""

@@ -1,0 +1,103 @@
+"""Seam carving (Avidan and Shamir 2007): remove or repeat the paths of pixels that will be missed least."""
+
+from carriers.backend.device import Array, namespace
+from carriers.backend.maps import blur, resize_map
+from carriers.measure.content import Content
+from carriers.methods.scale import natural_scale
+from carriers.sizes import Size, fit_within
+from carriers.solvers.carving import carve
+from carriers.warps import WHOLE, AxisWarp, FieldWarp, Warp
+
+PLAN_SIDE = 512
+LONGEST_EXACT = 30_000  # pixels; keeps the sum of a seam's costs inside 32 bits
+IMPORTANCE_BIAS = 150  # in grey levels of forward energy
+FACE_BIAS = 8_000
+MASK_BIAS = 20_000
+GROWTH = 0.4  # the most seams repeated in one round, as a share of the width: more would be plain scaling
+SOFTENING = 2  # plan pixels each way
+CUT = 4.5  # this many seams side by side make a cut, and fewer a squeeze
+
+
+def plan(content: Content, size: Size, *, exact: bool = False) -> Warp:
+    """Scale evenly until one side fits, then carve or widen the other.
+
+    By default seams are found on a small copy and their steps are smoothed into a continuous warp. With `exact`
+    they are found at full size and whole pixels are removed or repeated.
+    """
+    scale = natural_scale(content.size, size)
+    if abs(size[1] / content.size[1] - scale) > abs(size[0] / content.size[0] - scale):
+        return _plan_width(content.transposed, size[::-1], exact).transposed()
+    return _plan_width(content, size, exact)
+
+
+def _plan_width(content: Content, size: Size, exact: bool) -> Warp:
+    kept = content.kept_width(size)
+    if exact and max(content.size) * max(1, kept) > LONGEST_EXACT:
+        raise ValueError(f"Exact seam carving takes sides of up to {LONGEST_EXACT} pixels.")
+    grid = content.size if exact else fit_within(content.size, max(16, round(PLAN_SIDE / max(1, kept / 3))))
+    width = max(1, round(grid[0] * kept))
+    unchanged = width == grid[0] and content.remove is None
+    if unchanged or (not exact and min(width, *grid) < 2):  # too few pixels to choose among
+        return AxisWarp.of_window(WHOLE, content.xp)
+    columns = choose_columns(content, grid, width)
+    return FieldWarp.of_columns(columns, grid[0], cut=0.5) if exact else softened(columns, grid[0])
+
+
+def choose_columns(content: Content, grid: Size, width: int) -> Array:
+    """Return the source column of each pixel, (height, width), once the photo at size `grid` has this width."""
+    xp = content.xp
+    grey, bias = content.grey(grid), seam_bias(content, grid)
+    removed = min(grid[0] - 1, max(grid[0] - width, _seams_to_erase(grey, bias)))
+    columns = surviving(carve(grey, bias, removed), removed)
+    while (missing := width - columns.shape[1]) > 0:
+        count = min(missing, max(1, int(GROWTH * columns.shape[1])))
+        # Finding a round's seams by removing them spreads them; a charge on repeated pixels spreads the rounds.
+        repeated = xp.diff(columns, axis=1, prepend=xp.full((grid[1], 1), -1)) == 0
+        charged = xp.maximum(xp.take_along_axis(bias, columns, 1), 0) + repeated * (IMPORTANCE_BIAS // 4)
+        chosen = carve(xp.take_along_axis(grey, columns, 1), charged, count) < count
+        extra = columns[chosen].reshape(grid[1], count)
+        columns = xp.sort(xp.concatenate([columns, extra], 1), 1)
+    return columns
+
+
+def seam_bias(content: Content, grid: Size) -> Array:
+    """Return the cost of removing each pixel, apart from the edges that doing so makes."""
+    xp = content.xp
+    bias = resize_map(IMPORTANCE_BIAS * xp.maximum(content.importance, content.bodies), grid)
+    if len(content.faces):
+        bias += FACE_BIAS * resize_map(content.face_mask, grid)
+    if content.protect is not None:
+        bias[resize_map(content.protect, grid) > 0.02] = MASK_BIAS
+    if content.remove is not None:  # with a margin, so that no fringe of the object survives at a larger size
+        bias[blur(resize_map(content.unwanted > 0, grid), 1) > 0.05] = -MASK_BIAS
+    return xp.rint(bias).astype(xp.int16)
+
+
+def surviving(order: Array, seams: int) -> Array:
+    """Return the source columns left in each row after the first `seams` seams."""
+    return namespace(order).nonzero(order >= seams)[1].reshape(len(order), -1)
+
+
+def softened(columns: Array, source_width: int) -> FieldWarp:
+    """Smooth how far each pixel moved, so that an enlarged render shows no stair steps along the seams.
+
+    Where many seams ran side by side the cut stays: smoothing it would bring back what they removed, as a streak.
+    """
+    xp = namespace(columns)
+    places = xp.arange(columns.shape[1], dtype=xp.float32)
+    shift = columns.astype(xp.float32) - places
+    for _ in range(4):
+        padded = xp.pad(shift, ((SOFTENING, SOFTENING), (0, 0)), mode="edge")
+        others = xp.stack([padded[start : start + len(shift)] for start in range(2 * SOFTENING + 1)])
+        joined = xp.abs(others - shift) <= CUT
+        shift = ((others * joined).sum(0) / joined.sum(0, dtype=xp.float32)).T
+    return FieldWarp.of_columns(xp.sort(xp.clip(shift + places, 0, source_width - 1), 1), source_width, CUT)
+
+
+def _seams_to_erase(grey: Array, bias: Array) -> int:
+    """Count the seams that it takes to carve away every pixel marked for removal."""
+    unwanted = bias < 0
+    widest = int(unwanted.sum(1).max())  # waits for the device
+    if widest == 0:
+        return 0
+    return int(carve(grey, bias, min(grey.shape[1] - 1, 2 * widest))[unwanted].max()) + 1

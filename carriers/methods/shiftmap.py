@@ -1,0 +1,124 @@
+"""Shift-map editing (Pritch, Kav-Venaki and Peleg 2009): label each output pixel with a shift, by graph cuts.
+
+Shifts never fall from left to right, so things keep their order. The paper also pins both border columns; here they
+may be cropped, because a pinned border shows as a strip that does not belong. Max-flow is serial, so the labelling
+runs on the CPU whatever the device.
+"""
+
+import itertools
+
+import cv2
+import numpy as np
+
+from carriers.backend.device import to_host
+from carriers.backend.maps import gradient_strength, resize_map
+from carriers.measure.content import GRID, Content
+from carriers.methods.seam import seam_bias
+from carriers.render.resample import resize
+from carriers.sizes import Size, fit_within
+from carriers.warps import WHOLE, AxisWarp, FieldWarp, Warp
+
+SIDES = (64, 128, 256, 512, 1024)  # of the pyramid's levels
+FINEST_NUDGE = 128  # the last level at which whole pieces may still move by a pixel; finer ones only move the cuts
+FORBIDDEN = 10_000_000
+CUT_COST = 40  # for any cut, so that flat areas are not shredded
+CONTENT = 2000  # all the photo is worth this much a row, where a cut costs about 150 a row
+BIAS = 8.0  # weight of faces and masks, on the same scale
+
+
+def plan(content: Content, size: Size) -> Warp:
+    return content.narrowing(_narrow, size)
+
+
+def _narrow(content: Content, size: Size) -> Warp:
+    kept = content.kept_width(size)
+    grids = [grid for grid in dict.fromkeys(fit_within(content.size, side) for side in SIDES) if grid[0] * kept >= 2]
+    if not grids or round(grids[-1][0] * kept) == grids[-1][0]:
+        return AxisWarp.of_window(WHOLE, content.xp)
+    finest = resize(content.image, grids[-1])
+    shifts, coarser = np.empty(0), None
+    for grid in grids:
+        bias = seam_bias(content, grid)
+        reward = (CONTENT * GRID**2 * resize_map(content.worth, grid) + BIAS * bias) / grid[0]
+        image = to_host(resize(finest, grid))  # waits for the device
+        level = Level(image, to_host(bias), to_host(reward), round(grid[0] * kept))
+        shifts = level.solve() if coarser is None else level.refine(shifts / max(coarser.most, 1))
+        coarser = level
+    return FieldWarp.of_columns(content.xp.asarray(shifts + level.columns), grids[-1][0], cut=0.5)
+
+
+class Level:
+    """The energy at one resolution. Showing a pixel earns its `reward`; a cut beside it costs part of its `bias`."""
+
+    def __init__(self, image: np.ndarray, bias: np.ndarray, reward: np.ndarray, width: int) -> None:
+        self.shape, self.columns, self.most = (len(image), width), np.arange(width), image.shape[1] - width
+        self.source_width = image.shape[1]
+        edges = 2 * gradient_strength(image.mean(2, dtype=np.float32))
+        self.looks = np.dstack([image, edges]).astype(np.int16).reshape(-1, 4)
+        self.showing = np.rint(-reward).astype(np.int64).ravel()
+        self.scar = (np.maximum(bias, 0) // 4).astype(np.int64).ravel()  # a cut shows more on a subject
+        self.origins = (np.arange(len(image))[:, None] * self.source_width + self.columns).ravel()
+
+    def solve(self) -> np.ndarray:
+        """Start from the best crop or single straight cut, and expand every label in turn until none gains."""
+        labels = np.unique(np.rint(np.linspace(0, self.most, 33)).astype(int))
+        places = np.linspace(0, self.shape[1], 8)[1:-1]
+        rows = [np.full(self.shape[1], label) for label in labels]
+        for low, high in itertools.combinations(labels[::4], 2):
+            rows += [np.where(self.columns < place, low, high) for place in places]
+        shifts = min((np.tile(row, (self.shape[0], 1)) for row in rows), key=self.energy)
+        for _ in range(2):
+            before = shifts
+            for label in labels:
+                shifts = self.fuse(shifts, np.full(self.shape, label))
+            if shifts is before:
+                break
+        return shifts
+
+    def refine(self, coarse: np.ndarray) -> np.ndarray:
+        """Improve a coarser level's shifts, which are given as shares of the largest possible."""
+        rows, columns = ((np.arange(new) + 0.5) * old / new for new, old in zip(self.shape, coarse.shape, strict=True))
+        shifts = np.rint(coarse[np.ix_(rows.astype(int), columns.astype(int))] * self.most).astype(int)
+        for nudge in (1, -1) if max(self.shape[0], self.source_width) <= FINEST_NUDGE else ():
+            shifts = self.fuse(shifts, np.clip(shifts + nudge, 0, self.most))
+        for spread in cv2.dilate, cv2.erode, cv2.dilate:
+            shifts = self.fuse(shifts, spread(shifts.astype(np.int16), np.ones((9, 9), np.uint8)).astype(int))
+        return shifts
+
+    def fuse(self, shifts: np.ndarray, proposal: np.ndarray) -> np.ndarray:
+        """Let each pixel keep its shift or take the proposed one. Return `shifts` itself if nothing gains."""
+        from carriers.solvers.mincut import choose  # SciPy takes long to import, and only this carrier needs it
+
+        options, free = np.stack([shifts.ravel(), proposal.ravel()], 1), proposal != shifts
+        if not free.any():
+            return shifts
+        pairs = self._pairs(free[:, 1:] | free[:, :-1], free[1:] | free[:-1])
+        first, second = pairs.T[:, :, None, None]
+        costs = self._stitching(first, second, options[pairs[:, 0], :, None], options[pairs[:, 1], None, :])
+        pixels, pairs = np.unique(pairs, return_inverse=True)
+        extra = np.diff(self.showing[self.origins[pixels, None] + options[pixels]])[:, 0]
+        taken = choose(extra, pairs, costs)
+        after = costs[np.arange(len(costs)), *taken[pairs].T.astype(int)].sum() + extra[taken].sum()
+        if after >= costs[:, 0, 0].sum():
+            return shifts
+        options[pixels[taken], 0] = options[pixels[taken], 1]
+        return options[:, 0].reshape(self.shape)
+
+    def energy(self, shifts: np.ndarray) -> int:
+        first, second = self._pairs(shifts[:, 1:] != shifts[:, :-1], shifts[1:] != shifts[:-1]).T
+        flat = shifts.ravel()
+        stitching = self._stitching(first, second, flat[first], flat[second])
+        return int(self.showing[self.origins + flat].sum() + stitching.sum())
+
+    def _pairs(self, beside: np.ndarray, above: np.ndarray) -> np.ndarray:
+        """List the marked neighbours, (n, 2), as flat indices."""
+        lefts, uppers = np.flatnonzero(np.pad(beside, ((0, 0), (0, 1)))), np.flatnonzero(above)
+        return np.concatenate([np.stack([lefts, lefts + 1], 1), np.stack([uppers, uppers + self.shape[1]], 1)])
+
+    def _stitching(self, first: np.ndarray, second: np.ndarray, shift: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """The cost of giving neighbours these shifts: how each would look different under the other's."""
+        cost = CUT_COST + FORBIDDEN * ((second == first + 1) & (other < shift))
+        for pixel in first, second:
+            own, borrowed = self.origins[pixel] + shift, self.origins[pixel] + other
+            cost = cost + np.abs(self.looks[own] - self.looks[borrowed]).sum(-1) + self.scar[own] + self.scar[borrowed]
+        return cost * (shift != other)

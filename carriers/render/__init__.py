@@ -1,0 +1,1 @@
+"""Turn a warp into pixels, by separable or free-form sampling."""

@@ -1,0 +1,1 @@
+"""Seam carving, least squares on a mesh, and minimum cuts."""

@@ -1,0 +1,1 @@
+"""The front ends. Each parses its input, calls the Python API and presents the result."""

@@ -1,0 +1,83 @@
+"""What a worker does. Each process keeps its model and its most recent photos."""
+
+import functools
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import scoring
+from collage.api import arrange
+from collage.apps.batch.jobs import BatchJob, JobResult
+from collage.errors import CollageError
+from collage.options import MachineOptions
+from collage.photos.album import ScoredPhoto, Skipped, sort_out
+from collage.photos.photo import Photo
+from collage.photos.sources import is_other_media
+from collage.photos.stamps import Stamp, stamp_of
+from collage.project import destinations
+from collage.render import lettering
+
+
+class Analysed(NamedTuple):
+    """An analysis, and the digest of the bytes that it describes. Another worker may draw the photo."""
+
+    analysis: scoring.Analysis
+    digest: str
+
+
+class Outcome(NamedTuple):
+    """A job is `complete` if it was made and skipped nothing that may be a photo."""
+
+    result: JobResult
+    complete: bool = False
+
+
+def describe_machine(machine: MachineOptions) -> str:
+    """Return what decides a collage besides its job: this machine's model and font."""
+    return ascii((scoring.model_identity(machine.device, machine.model_dir), lettering.font_stamp()))
+
+
+def analyse(stamp: Stamp, machine: MachineOptions) -> Analysed | Skipped:
+    scored, skipped = sort_out([_photo(stamp)], machine)
+    return Analysed(scored[0].analysis, scored[0].original.digest()) if scored else skipped[0]
+
+
+def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: Analysed | Skipped) -> Outcome:
+    start = time.perf_counter()
+    try:
+        photos = [_scored(stamp, found) for stamp, found in zip(stamps, analyses, strict=True)]
+        _check_readable(job, [photo for photo in photos if isinstance(photo, Skipped)])
+        background = job.background_photo and _photo(stamp_of(job.background_photo))
+        project = arrange(photos, background_photo=background, **dict(machine), **dict(job.options))
+        destinations.make_folder(job.output.parent)
+        [files] = job.target.save([project], project.design)
+        damage = project.mean_damage()
+    except (CollageError, OSError) as error:
+        return Outcome(JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error)))
+    passed_over = list(map(str, project.skipped + project.left_out))
+    seconds = time.perf_counter() - start
+    result = JobResult(job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over)
+    return Outcome(result, all(is_other_media(Path(skipped.name)) for skipped in project.skipped))
+
+
+def forget_photos() -> None:
+    _photo.cache_clear()
+
+
+def _scored(stamp: Stamp, found: Analysed | Skipped) -> ScoredPhoto | Skipped:
+    if isinstance(found, Skipped):
+        return found
+    photo = _photo(stamp)
+    photo.expect(found.digest)
+    return ScoredPhoto(0, stamp.path, found.analysis, photo)
+
+
+def _check_readable(job: BatchJob, skipped: list[Skipped]) -> None:
+    faults = [str(photo) for photo in skipped if Path(photo.name) in job.required]
+    if faults:
+        raise CollageError("\n".join(["Bad photos. Mend or remove these, or set skip_unreadable:", *faults[:20]]))
+
+
+@functools.lru_cache(maxsize=2048)
+def _photo(stamp: Stamp) -> Photo:
+    return Photo(Path(stamp.path), stamp.path)

@@ -1,0 +1,121 @@
+"""What a client may send, and the limits on it, which apply while the body is still arriving."""
+
+import io
+import json
+import math
+from collections.abc import AsyncGenerator
+from typing import Annotated, Any, BinaryIO, Literal, cast
+
+from fastapi import HTTPException, Request, UploadFile
+from pydantic import BeforeValidator, ConfigDict, Field
+from starlette.datastructures import FormData
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from carriers.sizes import Size
+from collage.errors import CollageError
+from collage.options import ANY_CASE, SIZES, Checked, CollageOptions, Direction, RetargetOptions, checked_size
+from collage.photos.photo import Photo
+
+MOST_BYTES = 1_000_000_000
+MOST_FILES = 500
+MOST_PIXELS = 100_000_000  # on one page
+MOST_BOOK_PIXELS = 1_000_000_000
+
+FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "tif", "tiff", "pdf"], ANY_CASE]
+SizeText = Annotated[Any, BeforeValidator(checked_size, json_schema_input_type=str)]  # FastAPI takes a pair for a list
+
+
+def _from_json(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except RecursionError:
+        raise ValueError("It is nested too deeply.") from None
+
+
+class Form(Checked):
+    model_config = ConfigDict(defer_build=False)
+
+
+class ScoreForm(Form):
+    photos: list[UploadFile] = Field(min_length=1)
+    skip_unreadable: bool = Field(False, description="Go on without the photos that cannot be read, and name them.")
+
+
+class CollageForm(CollageOptions, ScoreForm):
+    size: SizeText = Field("3600x2400", description=SIZES, validate_default=True)
+    directions: Annotated[dict[int | str, Direction], BeforeValidator(_from_json, json_schema_input_type=str)] = Field(
+        {}, description='JSON, by file name: {"a.jpg": {"weight": 2, "caption": "Home"}}.'
+    )
+    background_photo: UploadFile | None = None
+    format: FileType = "jpg"
+    result: Annotated[Literal["image", "plan"], ANY_CASE] = "image"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in CollageOptions.model_fields}
+
+
+class RetargetForm(RetargetOptions, Form):
+    size: SizeText = Field(description=SIZES)
+    photo: UploadFile
+    protect: UploadFile | None = Field(None, description="A mask of what must stay.")
+    remove: UploadFile | None = Field(None, description="A mask of what must go.")
+    format: FileType = "jpg"
+
+
+class AssessForm(Form):
+    source: UploadFile
+    results: list[UploadFile] = Field(min_length=1)
+
+
+def take(upload: UploadFile) -> Photo:
+    """Take the upload's file from its request, which would close it."""
+    file, upload.file = upload.file, io.BytesIO()
+    return Photo(cast(BinaryIO, file), upload.filename or "a file with no name")
+
+
+def check_canvas(size: Size, pages: int = 1) -> None:
+    if math.prod(size) > MOST_PIXELS:
+        raise CollageError(
+            f"Bad size. {size[0]}x{size[1]} is past this server's limit of {MOST_PIXELS // 10**6} megapixels."
+        )
+    if pages * math.prod(size) > MOST_BOOK_PIXELS:
+        raise CollageError(
+            f"Bad per_page. {pages} such pages are past the limit of {MOST_BOOK_PIXELS // 10**6} megapixels."
+        )
+
+
+class LimitedRequest(Request):
+    async def form(self, **_: Any) -> FormData:  # type: ignore[override]
+        if not self.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise HTTPException(415, "Send the photos and options as multipart/form-data.")
+        if int(self.headers.get("content-length", 0)) > MOST_BYTES:
+            raise _too_large()
+        try:
+            form = await _Parser(self.headers, self._limited(), max_files=MOST_FILES, max_fields=100).parse()
+        except MultiPartException as error:
+            raise HTTPException(413 if error.message.startswith("Too many") else 400, error.message) from error
+        except CollageError as error:
+            raise HTTPException(422, str(error)) from error
+        # A browser sends a nameless, empty file for a file field that was left alone.
+        return FormData([(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size])
+
+    async def _limited(self) -> AsyncGenerator[bytes]:
+        received = 0
+        async for chunk in self.stream():
+            if (received := received + len(chunk)) > MOST_BYTES:
+                raise _too_large()
+            yield chunk
+
+
+class _Parser(MultiPartParser):
+    def on_part_end(self) -> None:
+        super().on_part_end()
+        name, value = self.items[-1]
+        if name == "size" and isinstance(value, str) and value:
+            dpi = dict(self.items).get("dpi") or 10  # until it comes, the least that it may be
+            check_canvas(RetargetOptions.checked(size=value, dpi=dpi).size)
+
+
+def _too_large() -> HTTPException:
+    return HTTPException(413, f"The request's body is past the limit of {MOST_BYTES // 10**6} MB.")

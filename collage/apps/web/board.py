@@ -1,0 +1,141 @@
+"""The picture that is edited directly: tell the browser what to show, and hand its actions to the editor."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+import carriers
+from collage.apps.web.parts import component, data_url
+from collage.apps.web.visitor import Visitor
+from collage.layout.tiles import cell_numbers, travel
+from collage.options import MOST_WEIGHT, MOST_ZOOM
+from collage.pages.arranging import Slot, tiles_of
+from collage.pages.margins import PageArea
+from collage.project.advice import advise
+from collage.project.editor import NO_FRAMING, Editor
+from collage.project.project import Project
+
+PREVIEW_SIDE, THUMBNAIL_SIDE = 1600, 260
+ALTERNATIVES = 4
+FEW = 30  # photos, up to which alternatives are drawn unasked
+
+
+@st.fragment
+def show(visitor: Visitor) -> None:
+    if (editor := visitor.editor) is None:
+        return
+    if st.session_state.pop("restyled", False):
+        st.rerun()  # the sidebar shows the design
+    state = visitor.remember("board", (editor.project, editor.page), lambda: _state(editor))
+    found = visitor.recall("alternatives", _alternatives_inputs(editor))
+    data = state | {
+        "canUndo": bool(editor.past),
+        "canRedo": bool(editor.future),
+        "alternatives": None if found is None else [thumbnail for _, thumbnail in found],
+        "error": " ".join(visitor.notices.pop("board", [])),
+        "answered": st.session_state.get("answered"),
+    }
+    component("board")(key="board", data=data, on_action_change=lambda: _act(visitor, editor))
+
+
+def _state(editor: Editor) -> dict[str, Any]:
+    project, tiles = editor.project, tiles_of(editor.slots)
+    image = project.preview(PREVIEW_SIDE, editor.page).image
+    frame, size, advice = PageArea.of(project.design), project.design.full_size, advise(editor)
+
+    def cell(slot: Slot, number: int, box: tuple[int, ...]) -> dict[str, Any]:
+        photo, tip = slot.photo.index, advice.get(slot.photo.index)
+        return slot.direction.model_dump(exclude={"keep"}) | {
+            "photo": photo,
+            "number": number,
+            "name": slot.photo.name,
+            "box": np.divide(box, size * 2).tolist(),
+            "used": project.fit_of(slot, editor.page).carrier,
+            "painted": bool(slot.direction.keep),
+            "advice": tip and {"problem": tip.problem, "remedy": tip.remedy},
+        }
+
+    def on_canvas(axis: int, *fractions: float) -> list[float]:
+        return [frame.to_canvas(axis, fraction) / size[axis] for fraction in fractions]
+
+    cells = map(cell, editor.slots, cell_numbers(tiles).tolist(), frame.boxes(tiles))
+    return {
+        "picture": data_url(image),
+        "aspect": size[0] / size[1],
+        "cells": sorted(cells, key=lambda cell: cell["number"]),
+        "dividers": [
+            {
+                "axis": d.axis,
+                "at": on_canvas(d.axis, d.position, *travel(tiles, d)),
+                "span": on_canvas(1 - d.axis, d.start, d.end),
+            }
+            for d in editor.dividers()
+        ],
+        "carriers": ["auto", *carriers.names()],
+        "mostZoom": MOST_ZOOM,
+        "page": [editor.page, len(project.pages)],
+        "few": len(tiles) <= FEW,
+    }
+
+
+def _act(visitor: Visitor, editor: Editor) -> None:
+    if not (action := st.session_state.board.get("action")) or action["id"] == st.session_state.get("answered"):
+        return
+    st.session_state.answered, before = (
+        action["id"],
+        (editor.project.design, editor.project.background, len(editor.slots)),
+    )
+    with visitor.telling("board"):
+        _apply(visitor, editor, action)
+    after = editor.project.design.changed(seed=before[0].seed), editor.project.background, len(editor.slots)
+    st.session_state.restyled = after != before
+
+
+def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
+    photo = action.get("photo", -1)
+    match action["kind"]:
+        case "undo" | "redo" | "shuffle" as kind:
+            getattr(editor, kind)()
+        case "swap":
+            editor.swap(photo, action["other"])
+        case "divider":
+            axis, design = editor.dividers()[action["index"]].axis, editor.project.design
+            editor.move_divider(
+                action["index"], PageArea.of(design).to_region(axis, action["to"] * design.full_size[axis])
+            )
+        case "pan":
+            editor.pan(photo, action.get("across", 0), action.get("down", 0), action.get("zoom", 1))
+        case "paint":
+            editor.paint(photo, action["points"], action["radius"])
+        case "direct":
+            editor.direct(photo, **action["changes"])
+        case "weigh":
+            weight = editor.slot(photo).direction.weight * action["factor"]
+            editor.direct(photo, weight=min(max(weight, 1 / MOST_WEIGHT), MOST_WEIGHT))
+        case "reset":
+            editor.direct(photo, **NO_FRAMING, keep=(), carrier=None)
+        case "remove":
+            editor.remove(photo)
+        case "remedy" if advice := advise(editor).get(photo):
+            advice.apply()
+        case "page":
+            editor.page = action["to"] % len(editor.project.pages)
+        case "alternatives":
+            visitor.remember("alternatives", _alternatives_inputs(editor), lambda: _alternatives(editor))
+        case "adopt" if found := visitor.recall("alternatives", _alternatives_inputs(editor)):
+            editor.adopt_tiles(found[action["index"]][0])
+
+
+def _alternatives_inputs(editor: Editor) -> Any:
+    """Moving things about leaves the alternatives as good as they were."""
+    asked = {s.photo: (s.direction.weight, s.direction.uncut, s.direction.locked and s.tile) for s in editor.slots}
+    return editor.project.design, editor.page, asked
+
+
+def _alternatives(editor: Editor) -> list[tuple[Project, str]]:
+    """Thumbnails are plain crops, which are quick and look the same at that size."""
+    found = editor.project.alternatives(ALTERNATIVES, editor.page)
+    quick = editor.project.design.changed(carrier="crop", captions="none")
+    return [(each, data_url(replace(each, design=quick).preview(THUMBNAIL_SIDE, editor.page).image)) for each in found]

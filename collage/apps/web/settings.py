@@ -1,0 +1,105 @@
+"""The sidebar. Each control shows the design as it is, and a change is one step of the editor."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from collage.apps.http.forms import check_canvas
+from collage.apps.web.uploads import total_bytes, uploader
+from collage.apps.web.visitor import Visitor
+from collage.layout import templates
+from collage.options import LAYOUTS
+from collage.options.sizes import parse_size
+from collage.project.editor import Editor
+
+SIZES = {
+    "Landscape": "3600x2400",
+    "Portrait": "2400x3600",
+    "Square": "2400x2400",
+    "A4, portrait": "a4",
+    "A4, landscape": "a4 landscape",
+    "Print, 8 × 10 in": "8x10in",
+    "Print, 30 × 20 cm": "30x20cm",
+    "Screen, HD": "hd",
+    "Screen, 4K": "4k",
+    "Instagram post": "instagram",
+    "Phone story": "story",
+}
+ORDERS = {"free": "Best fit", "given": "As added", "time": "By time taken"}
+
+
+def show(visitor: Visitor, editor: Editor) -> None:
+    design = editor.project.design
+
+    def control(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], Any], **more: Any) -> None:
+        def changed() -> None:
+            with visitor.telling("settings"):
+                change(st.session_state[label])
+
+        st.session_state[label] = value
+        widget(label, key=label, on_change=changed, **more)
+
+    def option(widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
+        control(widget, label, getattr(design, name), lambda value: editor.restyle(**{name: value}), **more)
+
+    def resize(size: str) -> None:
+        check_canvas(design.resized(size).full_size)
+        editor.resize(size)
+
+    visitor.show_notices("settings")
+    st.subheader("Canvas", anchor=False)
+    preset = next((name for name, size in SIZES.items() if parse_size(size, design.dpi) == design.size), None)
+    control(
+        st.selectbox,
+        "Size",
+        preset,
+        lambda name: editor.resize(SIZES.get(name, design.size)),
+        options=SIZES,
+        placeholder="Custom",
+    )
+    control(
+        st.text_input,
+        "Exact size",
+        "{} × {}".format(*design.size),
+        resize,
+        help="Pixels, or paper: 8x10in, 30x20cm, A3",
+    )
+    fitting = [name for name, tiles in templates.built_in().items() if len(tiles) == len(editor.slots)]
+    layouts = dict.fromkeys([*LAYOUTS, *fitting, design.layout])
+    control(
+        st.selectbox,
+        "Layout",
+        design.layout,
+        lambda name: editor.restyle(layout=name, template=""),
+        options=layouts,
+        format_func=str.capitalize,
+    )
+    option(st.selectbox, "Order", "order", options=ORDERS, format_func=ORDERS.get)
+    widest = max(8, min(design.size) // 16)
+    option(st.slider, "Gap", "gap", min_value=0, max_value=max(widest, design.gap), format="%d px")
+    option(st.slider, "Corners", "corners", min_value=0, max_value=max(widest, design.corners), format="%d px")
+
+    st.subheader("Background", anchor=False)
+    clear = design.background == "transparent"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        colour = "#ffffff" if clear else design.background[:7]
+        control(
+            st.color_picker,
+            "Colour",
+            colour,
+            lambda value: editor.restyle(background=value),
+            label_visibility="collapsed",
+        )
+        control(st.toggle, "Transparent", clear, lambda on: editor.restyle(background="transparent" if on else "white"))
+    if editor.project.background:
+        st.button("Remove the picture", on_click=editor.set_background, args=(None,))
+    elif given := uploader(visitor, "A picture behind the photos", "background"):
+        with visitor.telling("settings"):
+            visitor.make_room(0, total_bytes(given))
+            editor.set_background(given[0])
+        st.rerun()
+
+    st.subheader("Text", anchor=False)
+    option(st.text_input, "Title", "title", max_chars=300)
+    option(st.selectbox, "Captions", "captions", options=("none", "name", "date"), format_func=str.capitalize)

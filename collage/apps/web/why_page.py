@@ -1,0 +1,101 @@
+"""Why this layout: what the network saw in each photo, and what its cell cost it."""
+
+import math
+
+import numpy as np
+import streamlit as st
+
+from carriers.measure.curve import LOG_CHANGES
+from collage.apps.web.parts import choose, data_url, picture
+from collage.apps.web.visitor import Visitor
+from collage.lab.overlays import overlay, with_faces
+from collage.lab.rating import small
+from collage.layout import templates
+from collage.pages.arranging import Slot, tiles_of
+from collage.pages.margins import PageArea
+from collage.project.editor import Editor
+
+ACCENT = "#c2410c"
+PARTS = {"lost": "Content lost", "squeezed": "Squeezed", "faces": "Faces harmed", "lines": "Lines bent"}
+
+
+def show(visitor: Visitor) -> None:
+    st.header("Why this layout", anchor=False)
+    if (editor := visitor.editor) is None:
+        st.info("Make a collage first. This page then shows what matters in each photo, and what its cell cost it.")
+        return
+    each, placement = st.tabs(["Each photo", "With and without retargetability"], key="why", on_change="rerun")
+    if placement.open:
+        with placement:
+            _placements(editor)
+    else:
+        with each:
+            _photo(editor, editor.slot(choose(st, [slot.photo for slot in editor.slots], "why-photo").index))
+
+
+def _photo(editor: Editor, slot: Slot) -> None:
+    analysis, photo, fit = slot.photo.analysis, small(slot.photo), editor.project.fit_of(slot, editor.page)
+    [(_, _, width, height)] = PageArea.of(editor.project.design).boxes(tiles_of([slot]))
+    with st.container(horizontal=True, key="figures"):
+        st.metric("Retargetability", f"{analysis.retargetability:.2f}", help="1 survives any change of shape; 0 none.")
+        st.metric("Faces", len(analysis.faces))
+        st.metric("RetargetedImage by", fit.carrier)
+        st.metric("Damage in its cell", f"{fit.damage.total:.1%}")
+        for part, label in PARTS.items():
+            st.metric(label, f"{getattr(fit.damage, part):.1%}")
+    plain, important, curve = st.columns(3)
+    with plain:
+        st.caption("The photo and its faces")
+        picture(with_faces(photo, analysis))
+    with important:
+        st.caption("What matters")
+        picture(overlay(photo, analysis.importance))
+    with curve:
+        st.caption("Damage by the cell's width over its height. The line marks its cell.")
+        _loss_curve(analysis.aspect * np.exp(LOG_CHANGES), analysis.loss_curve, width / height)
+    st.subheader("Components", anchor=False)
+    with st.container(horizontal=True):
+        for name, values in analysis.components.items():
+            with st.container(width=165):
+                st.image(data_url(overlay(photo[::2, ::2], values)), name.capitalize(), width="stretch")
+    st.subheader("Attributes", anchor=False)
+    with st.container(horizontal=True):
+        for name, probability in analysis.attributes.items():
+            st.progress(probability, f"{name.replace('_', ' ').capitalize()} {probability:.0%}", width=165)
+
+
+def _loss_curve(aspects: np.ndarray, losses: np.ndarray, cell: float) -> None:
+    points = [
+        {"aspect": aspect, "damage": loss} for aspect, loss in zip(aspects.tolist(), losses.tolist(), strict=True)
+    ]
+    ticks = [2.0**power for power in range(math.ceil(math.log2(aspects[0])), math.ceil(math.log2(aspects[-1])))]
+    x = {
+        "field": "aspect",
+        "type": "quantitative",
+        "scale": {"type": "log", "nice": False},
+        "axis": {"values": ticks},
+        "title": None,
+    }
+    y = {"field": "damage", "type": "quantitative", "axis": {"format": "%"}, "title": None}
+    layers = [
+        {"data": {"values": points}, "mark": {"type": "line", "color": ACCENT}, "encoding": {"x": x, "y": y}},
+        {"data": {"values": [{"aspect": cell}]}, "mark": {"type": "rule", "color": "grey"}, "encoding": {"x": x}},
+    ]
+    st.vega_lite_chart(spec={"layer": layers, "height": 280}, width="stretch")
+
+
+def _placements(editor: Editor) -> None:
+    choices = {"This collage's cells": tiles_of(editor.slots)}
+    for name, tiles in templates.built_in().items():
+        if len(tiles) == len(editor.slots):
+            choices[name.capitalize()] = templates.facing(name, editor.project.design.size)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tiles = choices[st.selectbox("Template", choices, index=len(choices) - 1, width=240)]
+        aware = st.toggle(
+            "Use retargetability", True, help="Off, photos take the cell nearest their shape, as they come."
+        )
+    result = editor.project.placed("optimal" if aware else "blind", tiles, editor.page).preview(1400, editor.page)
+    with st.container(horizontal=True, key="figures"):
+        st.metric("Mean damage", f"{np.mean([cell.damage.total for cell in result.cells]):.1%}")
+        st.metric("Faces cut", sum(cell.faces_cut for cell in result.cells))
+    picture(result.image)

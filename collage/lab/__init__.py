@@ -1,0 +1,1 @@
+"""Assess, compare and rate retargeting methods."""

@@ -1,0 +1,45 @@
+"""Judge any tool's retargeted image, from its pixels alone."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from carriers.backend.device import Device
+from carriers.measure.damage import Damage, measure
+from carriers.measure.matching import recover_warp
+from collage.options import MachineOptions
+from collage.photos.album import Given, score_one
+from collage.photos.photo import Photo
+from collage.photos.sources import Source, name_of
+
+
+def assess(
+    source: Source,
+    retargeted: Source,
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+) -> float:
+    """Return the quality of a retargeted image, from 0 to 1. Higher is better.
+
+    Both images may be anything that `make` takes as a photo, and the options are those of `make`.
+    """
+    [damage] = assess_damage(source, [retargeted], cache=cache, device=device, model_dir=model_dir)
+    return damage.quality
+
+
+def assess_damage(
+    source: Given,
+    results: Iterable[Source | Photo],
+    *,
+    cache: bool = True,
+    device: Device = "auto",
+    model_dir: Path | str | None = None,
+) -> Iterator[Damage]:
+    """Yield the damage, with its parts, of each retargeted version of one source."""
+    scored = score_one(source, MachineOptions.checked(cache=cache, device=device, model_dir=model_dir))
+    pixels = scored.original.working_copy().rgb
+    content = scored.analysis.content(pixels)
+    for index, result in enumerate(results, 1):
+        image = (result if isinstance(result, Photo) else Photo(result, name_of(result, index))).working_copy()
+        yield measure(content, recover_warp(pixels, image.rgb), image.size)

@@ -1,0 +1,104 @@
+"""Give each photo one of a fixed set of tiles."""
+
+from typing import NamedTuple
+
+import numpy as np
+from ortools.graph.python.linear_sum_assignment import SimpleLinearSumAssignment
+
+from collage.errors import CollageError, conflict
+from collage.layout.annealing import ALIKE
+from collage.layout.problem import LayoutProblem
+from collage.layout.tiles import reading_order, touching
+
+FORBIDDEN = 1e4
+
+
+class Rule(NamedTuple):
+    """A photo must have this tile, for the reason in `text`."""
+
+    photo: int
+    tile: int
+    text: str
+
+
+def assign_tiles(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
+    """Return each photo's tile, by the problem's placement. Pins, locks and the order hold."""
+    required = {rule.photo: rule.tile for rule in rules(problem, tiles)}
+    if problem.placement != "optimal":
+        return _in_turn(problem, tiles, required)
+    costs = problem.costs(tiles)
+    if problem.jitter:
+        costs += problem.jitter * np.random.default_rng(problem.seed).random(costs.shape)
+    for photo, tile in required.items():
+        costs[photo] = costs[:, tile] = FORBIDDEN
+        costs[photo, tile] = 0
+    order = cheapest_assignment(costs)
+    return _parted(order, costs, problem.alike, touching(tiles)) if len(problem.alike) else order
+
+
+def cheapest_assignment(costs: np.ndarray) -> np.ndarray:
+    """Return each photo's tile at the least total cost. Among equals, photos keep their order."""
+    photos, tiles = np.indices(costs.shape).reshape(2, -1)
+    solver = SimpleLinearSumAssignment()
+    solver.add_arcs_with_cost(photos, tiles, np.rint(costs.ravel() * 1e6).astype(np.int64) + (photos != tiles))
+    if (status := solver.solve()) != solver.OPTIMAL:
+        raise RuntimeError(f"The assignment solver ended with {status}.")
+    return np.array([solver.right_mate(photo) for photo in range(len(costs))])
+
+
+def rules(problem: LayoutProblem, tiles: np.ndarray) -> list[Rule]:
+    """Return what the user's directions require, or raise an error that names two which conflict."""
+    numbered, found = reading_order(tiles).tolist(), []
+    for photo, item in enumerate(problem.photos):
+        if item.cell:
+            if item.cell > len(tiles):
+                raise CollageError(f"{item.name} is pinned to cell {item.cell}, but the last cell is {len(tiles)}.")
+            found.append(Rule(photo, numbered[item.cell - 1], f"{item.name} is pinned to cell {item.cell}"))
+        if problem.ordered:
+            found.append(Rule(photo, numbered[photo], f"the order puts {item.name} in cell {photo + 1}"))
+        if item.locked and (same := (tiles == item.locked).all(1)).any():
+            found.append(Rule(photo, int(same.argmax()), f"{item.name} is locked in its cell"))
+    claims: dict[tuple[str, int], Rule] = {}
+    for rule in found:
+        for claim in ("photo", rule.photo), ("tile", rule.tile):
+            if (earlier := claims.setdefault(claim, rule))[:2] != rule[:2]:
+                raise conflict([earlier.text, rule.text])
+    return found
+
+
+def sequence(problem: LayoutProblem) -> np.ndarray:
+    """Return the photos in reading order: the pinned ones in their places, and the others as given."""
+    places = np.arange(len(problem), dtype=float).repeat(4).reshape(-1, 4)
+    required = {rule.tile: rule.photo for rule in rules(problem, places)}
+    others = iter(sorted(set(range(len(problem))) - set(required.values())))
+    return np.array([required[at] if at in required else next(others) for at in range(len(problem))])
+
+
+def _in_turn(problem: LayoutProblem, tiles: np.ndarray, required: dict[int, int]) -> np.ndarray:
+    """Each photo takes the free tile nearest its own shape: as given if blind, else the least retargetable first."""
+    shapes = np.log(np.divide(*((tiles[:, 2:] - tiles[:, :2]) * problem.size - problem.gap).clip(1).T))
+    turns = [photo for photo in range(len(problem)) if photo not in required]
+    if problem.placement == "greedy":
+        turns.sort(key=lambda photo: problem.photos[photo].retargetability)
+    shapes[list(required.values())] = np.inf
+    for photo in turns:
+        required[photo] = int(np.abs(shapes - problem.shapes[photo]).argmin())
+        shapes[required[photo]] = np.inf
+    return np.array([required[photo] for photo in range(len(problem))])
+
+
+def _parted(order: np.ndarray, costs: np.ndarray, pairs: np.ndarray, touch: np.ndarray) -> np.ndarray:
+    """Exchange photos to part look-alikes, wherever that is worth what it costs."""
+    everyone, alike = np.arange(len(order)), np.zeros_like(touch)
+    alike[*pairs.T] = alike[*pairs.T[::-1]] = True
+    for photo in np.tile(pairs[touch[*order[pairs].T]].ravel(), 2):
+        crowded = np.bincount(pairs[touch[*order[pairs].T]].ravel(), minlength=len(order))
+        if not crowded[photo]:
+            continue
+        beside = touch[order[photo], order]
+        after = touch[order[alike[photo]]].sum(0)[order] + alike[beside].sum(0) + 2 * (alike[photo] & beside)
+        change = costs[photo, order] + costs[:, order[photo]] - costs[photo, order[photo]] - costs[everyone, order]
+        change += ALIKE * (after - crowded[photo] - crowded)
+        if change[other := change.argmin()] < -1e-9:
+            order[[photo, other]] = order[[other, photo]]
+    return order

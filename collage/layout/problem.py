@@ -1,0 +1,125 @@
+"""All that a layout knows: the room, each photo's costs, and what the user asked for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from carriers.measure.curve import LOG_CHANGES
+from carriers.sizes import Size
+from carriers.warps import Window
+from collage.layout.annealing import ALIKE, REACH, STEP, Prices, price_matrix
+from collage.layout.tiles import cell_numbers, touching
+
+CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
+RESHAPING = 0.03  # cost of any change of shape, per unit of log: the photographer's framing has a worth of its own
+SLIVER, SLIVER_COST = math.log(2.4), 0.5  # per unit of log past this shape, or past the photo's own
+UNCUT_COST = 4.0
+BALANCED, ASKED_FOR, FREE = (0.63, 1.48), (0.92, 1.12), (0.15, 6.0)  # areas that cost nothing, over the fair share
+NEARLY = 0.07  # of a typical tile's side: edges closer than this should line up
+STRAYING = 2.0  # cost of lying a whole canvas away from an anchor
+
+
+@dataclass(frozen=True)
+class LayoutPhoto:
+    """One photo, as a layout sees it."""
+
+    name: str
+    aspect: float
+    curve: np.ndarray  # its loss at each of `LOG_CHANGES`
+    retargetability: float = 1.0
+    least_share: float = 0.0  # of the canvas, for its faces to be made out
+    most_pixels: float = math.inf  # before it looks blown up
+    weight: float = 1.0
+    uncut: bool = False
+    cell: int | None = None  # the number of the cell that it is pinned to
+    locked: Window | None = None  # the tile that it keeps
+    anchor: Window | None = None  # a tile that it stays near
+
+
+@dataclass(frozen=True)
+class LayoutProblem:
+    """`size` is that of the tiled region. A tile is its cell and one gap."""
+
+    photos: Sequence[LayoutPhoto]
+    size: Size
+    gap: int = 0
+    alike: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.int64))  # pairs of photos
+    ordered: bool = False
+    placement: str = "optimal"
+    seed: int = 0
+    jitter: float = 0.0  # the most random cost to add, so that another seed changes a fixed layout too
+    balance: tuple[float, float] = BALANCED
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        return np.log([item.aspect for item in self.photos])
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.array([item.weight for item in self.photos], float)
+
+    @cached_property
+    def tolerance(self) -> tuple[float, float]:
+        """How close, across and down, two edges are when they nearly line up."""
+        pixels = NEARLY * math.sqrt(math.prod(self.size) / len(self))
+        return pixels / self.size[0], pixels / self.size[1]
+
+    @cached_property
+    def rigid(self) -> list[int]:
+        """The photos whose tiles no finishing touch may change."""
+        return [photo for photo, item in enumerate(self.photos) if item.uncut or item.locked]
+
+    @cached_property
+    def prices(self) -> Prices:
+        tables = np.array([np.interp(CHANGES, LOG_CHANGES, item.curve) for item in self.photos])
+        tables[[item.uncut for item in self.photos]] = UNCUT_COST * np.abs(CHANGES)
+        slender = np.abs(self.shapes[:, None] + CHANGES) - np.maximum(np.abs(self.shapes), SLIVER)[:, None]
+        tables += RESHAPING * np.abs(CHANGES) + SLIVER_COST * slender.clip(0)
+        return Prices(self.shapes, tables, self._log_areas(), self.alike, *map(float, (*self.size, self.gap)))
+
+    def costs(self, tiles: np.ndarray) -> np.ndarray:
+        """Return the cost of each photo (row) in each tile (column)."""
+        costs = price_matrix(self.prices, np.ascontiguousarray(tiles))
+        for row, item in zip(costs, self.photos, strict=True):
+            if near := item.locked or item.anchor:
+                row += STRAYING * np.abs(tiles - near).mean(1)
+        return costs
+
+    def cost(self, tiles: np.ndarray) -> float:
+        """Return the cost of a whole layout, which has a tile for each photo."""
+        neighbours = touching(tiles)[*self.alike.T].sum() if len(self.alike) else 0
+        return float(self.costs(tiles).trace() + ALIKE * neighbours)
+
+    def honours_pins(self, tiles: np.ndarray) -> bool:
+        return all(item.cell in (None, number) for item, number in zip(self.photos, cell_numbers(tiles), strict=True))
+
+    def fits(self, tiles: np.ndarray) -> bool:
+        """Tell whether every cell has a pixel."""
+        return bool(pixel_boxes(tiles, self.size, self.gap)[:, 2:].min() >= 1)
+
+    def with_photo(self, photo: int, **changes: object) -> "LayoutProblem":
+        photos = list(self.photos)
+        photos[photo] = replace(photos[photo], **changes)  # type: ignore[arg-type]
+        return replace(self, photos=photos)
+
+    def _log_areas(self) -> np.ndarray:
+        """Return each cell's fair area, the bounds around that, and the least and the most that suit its photo."""
+        taken = [(w.locked[2] - w.locked[0]) * (w.locked[3] - w.locked[1]) if w.locked else 0 for w in self.photos]
+        free = (1 - sum(taken)) * self.weights / max(self.weights[np.equal(taken, 0)].sum(), 1e-9)
+        whole = math.prod(self.size)
+        fair = np.maximum(np.sqrt(np.where(taken, taken, free) * whole) - self.gap, 1) ** 2
+        bounds = [self.balance if weight == 1 else ASKED_FOR for weight in self.weights] * fair[:, None]
+        suited = [(max(1, item.least_share * whole), min(item.most_pixels, whole)) for item in self.photos]
+        return np.log(np.column_stack([fair, bounds, suited]))
+
+
+def pixel_boxes(tiles: np.ndarray, size: Size, gap: int) -> np.ndarray:
+    """Return each cell's x, y, width and height in the region. Shared edges round alike, so all gaps are equal."""
+    corners = np.floor(tiles * (size * 2) + 0.5).astype(int)
+    return np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2] - gap])

@@ -1,0 +1,3 @@
+"""The options of a job, validated in one place for every front end."""
+
+from collage.options.models import *  # noqa: F403

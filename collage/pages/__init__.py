@@ -1,0 +1,1 @@
+"""Pages of items, and how photos come to lie on them."""

@@ -1,0 +1,1 @@
+"""Find, decode and score photos, and cache the results."""

@@ -1,0 +1,73 @@
+"""Tell what a file is by its content, and open it as far as its header."""
+
+import io
+import struct
+
+import filetype
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from carriers.sizes import MOST_PIXELS
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+if Image.MAX_IMAGE_PIXELS:  # Pillow's own limit would refuse a 200-megapixel phone photo
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
+
+FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
+HEAD = 8192  # bytes that are enough to tell a video
+RAW_MARKS = ((0, b"FUJIFILM"), (0, b"IIRO"), (0, b"IIRS"), (0, b"MMOR"), (0, b"IIU\0"), (0, b"FOVb"), (4, b"ftypcrx"))
+RAW = "a camera RAW file; export it as JPEG or TIFF first"
+TOO_LARGE = f"past the limit of {MOST_PIXELS // 10**6} megapixels"
+
+
+def refuse_other_media(head: bytes) -> None:
+    if any(head.startswith(mark, at) for at, mark in RAW_MARKS):
+        raise ValueError(RAW)
+    if not filetype.is_image(head) and filetype.is_video(head):
+        raise ValueError("a video, not a photo")
+
+
+def open_encoded(data: bytes) -> Image.Image:
+    if not data:
+        raise ValueError("the file is empty")
+    if data.startswith((b"II*\0", b"MM\0*")) and _is_raw_tiff(data):
+        raise ValueError(RAW)  # Pillow would open its thumbnail as if that were the photo
+    try:
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    except UnidentifiedImageError:
+        refuse_other_media(data[:HEAD])
+        raise ValueError("not an image in a format that can be read") from None
+    except Image.DecompressionBombError:
+        raise ValueError(TOO_LARGE) from None
+    if image.width * image.height > MOST_PIXELS:
+        raise ValueError(f"{image.width}x{image.height} is {TOO_LARGE}")
+    image.decodermaxblock = 2**22  # between blocks, a decoding thread has to wait for the interpreter
+    return image
+
+
+def exif_of(image: Image.Image) -> Image.Exif:
+    """Broken metadata counts as none, as it does in viewers."""
+    try:
+        return image.getexif()
+    except (SyntaxError, struct.error):
+        return Image.Exif()
+
+
+def with_end_marker(data: bytes) -> bytes | None:
+    """Return a JPEG that lacks only its end marker, mended. If picture data is missing, what follows would show."""
+    if not data.startswith(b"\xff\xd8") or data.endswith(b"\xff\xd9"):
+        return None
+    versions = [data.removesuffix(b"\xff") + 64 * filler + b"\xff\xd9" for filler in (b"\x00", b"\xa5")]
+    pictures = []
+    for image in map(open_encoded, versions):
+        image.draft(None, (max(1, image.width // 4), max(1, image.height // 4)))
+        pictures.append(image.tobytes())
+    return versions[0] if pictures[0] == pictures[1] else None
+
+
+def _is_raw_tiff(data: bytes) -> bool:
+    tags = Image.Exif()
+    tags.load(data)
+    from_camera = ExifTags.Base.Make in tags and ExifTags.Base.SubIFDs in tags
+    mosaiced = tags.get(ExifTags.Base.PhotometricInterpretation) == 32803
+    return from_camera or mosaiced or ExifTags.Base.DNGVersion in tags or data.startswith(b"CR\x02", 8)

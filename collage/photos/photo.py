@@ -1,0 +1,196 @@
+"""One photo: its identity, and its pixels at the size that a job needs."""
+
+import hashlib
+import io
+import os
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from carriers.retargeting import check_image
+from collage.errors import PhotoError
+from collage.photos.decode import Pixels, decode, reduction_for
+from collage.photos.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
+from collage.photos.pixel_cache import PixelCache
+from collage.photos.sources import EarlierCollage, Source, file_of
+from collage.photos.stamps import Stamp, stamp_of
+from scoring.runtime.preprocessing import reduced
+
+# The working copy's long side is at least this, and less than twice this. It is larger where decoding again costs more.
+WORKING_SIDES = {"JPEG": 1000, "MPO": 1000, "progressive": 1200}
+WORKING_SIDE = 1600
+SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
+MOST_BYTES = 1_000_000_000
+HUGE = 60_000_000  # pixels; such photos are decoded one at a time
+SAMPLE = 64, 64  # the pixels by which a change to an array or a PIL image is noticed
+CHANGED = "it has changed since it was first read"
+
+_decoded_copies, _small_copies = PixelCache(500_000_000), PixelCache(500_000_000)
+_shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
+_huge_photos = threading.Lock()
+_identities = threading.Lock()
+
+
+class Photo:
+    """A photo is decoded to a working copy, from which comes a small copy for analysis and planning.
+
+    Both depend on the photo alone, never on the canvas, so an analysis and a warp are the same in every job.
+    Methods raise `PhotoError` for a photo that cannot be read, or that is no longer what it was when first read.
+    """
+
+    def __init__(self, source: Source, name: str) -> None:
+        self.name, self.source = name, source
+        self.file = file_of(source)  # which saving must spare
+        self._digest: str | None = None
+        self._stamp: Stamp | None = None  # the file's, when it last had that digest
+        self._sample: tuple[object, ...] | None = None
+        self._working: int | None = None  # how many times smaller the working copy is
+
+    @property
+    def path(self) -> Path | None:
+        """The file from which it is read, if it was given as a path."""
+        return self.file if isinstance(self.source, str | os.PathLike) else None
+
+    def digest(self) -> str:
+        """Return a hash of the content: a file's bytes, or else the pixels that an analysis would see."""
+        if self._digest is None:
+            if isinstance(self.source, Image.Image | np.ndarray):
+                pixels = self.working_copy()
+                alpha = b"" if pixels.alpha is None else pixels.alpha.tobytes()
+                self._digest = hashlib.sha256(repr(pixels.size).encode() + pixels.rgb.tobytes() + alpha).hexdigest()
+            else:
+                data = self.file_bytes()  # reading a path notes its digest
+                self._digest = self._digest or hashlib.sha256(data).hexdigest()
+        return self._digest
+
+    def expect(self, digest: str) -> None:
+        """Hold the photo to this digest: that of its first reading, in this process or another."""
+        with _identities:
+            self._digest = self._digest or digest
+        if self._digest != digest:
+            raise PhotoError(self.name, CHANGED)
+
+    def check_unchanged(self) -> None:
+        if self.path and stamp_of(self.path) != self._stamp:
+            self.file_bytes()
+
+    def file_bytes(self) -> bytes:
+        """Return the photo's file. One that was given as pixels becomes a TIFF, which holds every mode."""
+        with self._reading():
+            if not isinstance(self.source, Image.Image | np.ndarray):
+                return self._bytes()
+            image, file = self._open(), io.BytesIO()
+            upright = ImageOps.exif_transpose(image.convert("RGBA") if image.has_transparency_data else image)
+            upright.save(file, "TIFF", compression="tiff_adobe_deflate")
+            return file.getvalue()
+
+    def working_copy(self) -> Pixels:
+        return self.decoded(0)
+
+    def decoded(self, scale: float) -> Pixels:
+        """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
+        reduction = self._reduction_for(scale)
+        return _decoded_copies.get(self, reduction, lambda: self._decode(reduction))
+
+    def small_copy(self) -> Pixels:
+        def shrink() -> Pixels:
+            pixels = self.working_copy()
+            return Pixels(reduced(pixels.rgb), None if pixels.alpha is None else reduced(pixels.alpha), pixels.size)
+
+        return _small_copies.get(self, 0, shrink)
+
+    def pixels(self, scale: float) -> Pixels:
+        """Return the photo with at least `scale` of its resolution, or in full."""
+        coarse = self._reduction_for(scale) == self._working
+        if coarse and (small := self.small_copy()).scale >= min(1, SHARP_ENOUGH * scale):
+            return small
+        return self.decoded(scale)
+
+    def taken(self) -> datetime | None:
+        """Return the time of capture by the camera's clock, if the file has it."""
+        with self._reading():
+            details = exif_of(self._open()).get_ifd(ExifTags.IFD.Exif)
+        try:
+            return datetime.strptime(str(details.get(ExifTags.Base.DateTimeOriginal))[:19], "%Y:%m:%d %H:%M:%S")
+        except ValueError:
+            return None
+
+    def _reduction_for(self, scale: float) -> int:
+        if self._working is None:
+            with self._reading():
+                image = self._open()
+            kind = "progressive" if image.info.get("progressive") else str(image.format)
+            self._working = reduction_for(WORKING_SIDES.get(kind, WORKING_SIDE) / max(image.size))
+        return reduction_for(max(scale, 1 / self._working))
+
+    def _decode(self, reduction: int) -> Pixels:
+        with self._reading():
+            image = self._open()
+            with _huge_photos if image.width * image.height > HUGE else nullcontext():
+                try:
+                    return decode(image, reduction, owned=image is not self.source)
+                except OSError:
+                    if image is self.source or not (mended := with_end_marker(self._bytes())):
+                        raise
+                return decode(open_encoded(mended), reduction, owned=True)
+
+    def _open(self) -> Image.Image:
+        if isinstance(self.source, Image.Image):
+            with _shared_objects:
+                self.source.load()
+            return self._unchanged(self.source)
+        if isinstance(self.source, np.ndarray):
+            return self._unchanged(Image.fromarray(check_image(self.source)))
+        return open_encoded(self._bytes())
+
+    def _unchanged(self, image: Image.Image) -> Image.Image:
+        sample = image.size, image.mode, zlib.crc32(image.resize(SAMPLE, Image.Resampling.NEAREST).tobytes())
+        if self._sample not in (None, sample):
+            raise ValueError(CHANGED)
+        self._sample = sample
+        return image
+
+    def _read(self, path: Path) -> bytes:
+        """Hash the file when it is first read, and again only if its size or times are new."""
+        before = stamp_of(path)
+        data = path.read_bytes()
+        if stamp_of(path) != self._stamp:
+            self.expect(hashlib.sha256(data).hexdigest())
+            self._stamp = before
+        return data
+
+    def _bytes(self) -> bytes:
+        if isinstance(self.source, EarlierCollage):
+            raise ValueError("an earlier collage; name the file itself to use it as a photo")
+        if path := self.path:
+            size = path.stat().st_size
+            if not path.is_file():
+                raise ValueError("not an ordinary file")
+            with path.open("rb") as file:
+                refuse_other_media(file.read(HEAD))
+            if size > MOST_BYTES:
+                raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
+            return self._read(path)
+        with _shared_objects:
+            if hasattr(source := self.source, "read"):
+                if source.seekable():  # type: ignore[union-attr]
+                    source.seek(0)  # type: ignore[union-attr]
+                self.source = source.read()
+        if not isinstance(self.source, bytes):
+            raise ValueError(f"expected a path, bytes, a PIL image or an array, not {type(self.source).__name__}")
+        return self.source
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (MemoryError, PhotoError):
+            raise
+        except Exception as error:  # decoders report a damaged file with many kinds of error
+            raise PhotoError(self.name, getattr(error, "strerror", None) or str(error).strip()) from error

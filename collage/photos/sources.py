@@ -1,0 +1,122 @@
+"""Turn what the user names into a flat list of photos."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+import filetype
+import numpy as np
+from natsort import natsorted, ns
+from PIL import Image, ImageFile
+
+from collage.errors import CollageError
+from collage.photos.formats import FORMATS, HEAD
+from collage.photos.signature import is_collage
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
+MOST_PHOTOS = 2_000
+CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
+
+
+@dataclass(frozen=True)
+class EarlierCollage(os.PathLike[str]):
+    """A collage of this program's, found among the photos. It is skipped, and is no input."""
+
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def expand(photos: Source | Iterable[Source], folder: Path = Path()) -> list[Source]:
+    """Replace each folder or pattern by its files, in natural order. Relative paths start from `folder`."""
+    single = isinstance(photos, str | bytes) or hasattr(photos, "read") or not isinstance(photos, Iterable)
+    single = single or (isinstance(photos, np.ndarray) and photos.ndim < 4)
+    expanded: list[Source] = []
+    for photo in [photos] if single else photos:  # type: ignore[union-attr]
+        if isinstance(photo, str | os.PathLike) and not isinstance(photo, EarlierCollage):
+            expanded += _matches(Path(os.path.expanduser(photo)), folder)
+        else:
+            expanded.append(photo)  # type: ignore[arg-type]
+        if len(expanded) > MOST_PHOTOS:
+            raise CollageError(f"There are more than {MOST_PHOTOS} files, which is the most that one job takes.")
+    return expanded
+
+
+def is_clutter(name: str) -> bool:
+    """Tell whether a file or folder of this name is the operating system's rather than the user's."""
+    return name.startswith(".") or name.lower() in CLUTTER
+
+
+def is_other_media(path: Path) -> bool:
+    """Tell whether a file is plainly no photo, such as a video or a note: by its name and by its first bytes."""
+    if Image.registered_extensions().get(path.suffix.lower()) in FORMATS or not os.path.isfile(path):
+        return False
+    try:
+        with path.open("rb") as file:
+            return not filetype.is_image(file.read(HEAD))
+    except OSError:
+        return False
+
+
+def likely_photos(files: Iterable[Path]) -> list[Path]:
+    """Return the files that will be used, as far as can be told without decoding them."""
+    return [file for file in files if os.path.isfile(file) and not is_other_media(file)]
+
+
+def file_of(source: Source) -> Path | None:
+    """Return the absolute path of the file that a source is, or was opened from."""
+    name: object = source
+    if isinstance(source, ImageFile.ImageFile):
+        name = source.filename
+    elif hasattr(source, "read"):
+        name = getattr(source, "name", None)  # only some streams have one
+    if isinstance(name, EarlierCollage) or not isinstance(name, str | os.PathLike) or not name:
+        return None
+    return Path(os.path.expanduser(name)).absolute()
+
+
+def in_natural_order(items: Iterable[Any], key: Callable[[Any], Any] | None = None) -> list[Any]:
+    return natsorted(items, key=key, alg=ns.PATH | ns.IGNORECASE)
+
+
+def name_of(source: Source, index: int) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    return str(getattr(source, "name", "") or getattr(source, "filename", "") or f"photo {index + 1}")
+
+
+def _matches(name: Path, folder: Path) -> list[Source]:
+    path = folder / name
+    if os.path.isdir(path):
+        found = _files(path)
+    elif not os.path.lexists(path) and (matches := glob.glob(str(name), root_dir=folder, recursive=True)):
+        paths = [folder / match for match in matches if not is_clutter(Path(match).name)]
+        found = list({file for match in paths for file in (_files(match) if match.is_dir() else [match])})
+    else:
+        return [] if name.name.startswith("._") or name.name.lower() in {*CLUTTER, ".ds_store"} else [path]
+    return [EarlierCollage(file) if is_collage(file) else file for file in in_natural_order(found[: MOST_PHOTOS + 1])]
+
+
+def _files(folder: Path) -> list[Path]:
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_clutter(name)]
+        files += [Path(parent, name) for name in names if not is_clutter(name)]
+        if len(files) > MOST_PHOTOS:
+            break
+    return files
+
+
+def without_earlier_output(sources: list[Source], output: Path) -> list[Source]:
+    """Leave out the collages that an earlier run wrote to this output or its pages, unless they were named."""
+    own = re.compile(rf"{re.escape(output.stem)}(-\d+)?{re.escape(output.suffix)}")
+
+    def is_earlier_output(path: Path) -> bool:
+        return bool(own.fullmatch(path.name)) and path.parent.resolve() == output.parent.resolve()
+
+    return [source for source in sources if not (isinstance(source, EarlierCollage) and is_earlier_output(source.path))]

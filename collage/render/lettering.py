@@ -1,0 +1,109 @@
+"""Titles and captions."""
+
+import functools
+import io
+import os
+import threading
+import unicodedata
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from carriers.backend.device import to_host
+from carriers.backend.maps import bilinear, centres
+from carriers.sizes import Size
+from carriers.warps import Warp
+from collage.errors import CollageError
+from collage.pages.margins import Box
+from collage.photos.stamps import Stamp, stamp_of
+from scoring import Analysis
+
+FONT_VARIABLE = "COLLAGE_FONT"
+CAPTION_HEIGHT = 0.075  # of the side of a square as large as the typical cell
+TYPE_SIZE = 0.6  # of the height of the box that holds it
+HEADROOM = (-0.25, -0.45, 1.25, 1.25)  # left, top, right and bottom of what a caption avoids, in face sizes
+_fonts = threading.Lock()
+
+
+def font_stamp() -> Stamp | None:
+    """Return what identifies the user's font, or None for the built-in one."""
+    name = os.environ.get(FONT_VARIABLE)
+    return stamp_of(os.path.expanduser(name)) if name else None
+
+
+def check_letters(text: str) -> None:
+    """Refuse text that would come out as empty boxes."""
+    font = _font(16)
+    with _fonts:
+        absent = bytes(font.getmask("\U0010ffff"))
+        missing = [c for c in dict.fromkeys(text) if _is_visible(c) and bytes(font.getmask(c)) == absent]
+    if missing:
+        raise CollageError(
+            f"The font has no {''.join(missing)!r} for {text!r}. Set {FONT_VARIABLE} to a font file that does."
+        )
+
+
+def caption_spot(text: str, height: int, size: Size, inset: int, warp: Warp, analysis: Analysis) -> Box | None:
+    """Return a box in a corner of the cell that is clear of faces, where it hides least. None if there is none."""
+    width = min(round(_length(text) * TYPE_SIZE * height) + height, size[0] - 2 * inset)
+    if width < height or size[1] < 2 * (height + inset):
+        return None
+    heads = np.tile(analysis.faces[:, :2], 2) + np.tile(analysis.faces[:, 2:], 2) * HEADROOM
+    heads, spots = heads / (analysis.size * 2), []
+    for y, reluctance in (size[1] - inset - height, 0), (inset, 0.1):
+        for x, more in (inset, 0), (size[0] - inset - width, 0.05):
+            across, down = (x + width * centres(96, warp.xp)) / size[0], (y + height * centres(8, warp.xp)) / size[1]
+            points = to_host(warp.sample(across, down)).reshape(-1, 1, 2)
+            if not ((points > heads[:, :2]) & (points < heads[:, 2:])).all(2).any():
+                hidden = bilinear(analysis.importance[..., None], *points.T).mean()
+                spots.append((hidden + reluctance + more, (x, y, width, height)))
+    return min(spots)[1] if spots else None
+
+
+def write(image: np.ndarray, text: str, box: Box, *, label: bool = False) -> None:
+    """Centre text in a box of an RGB or RGBA picture: on a dark label, or else in black or white as reads best."""
+    x, y, width, height = box
+    if min(width, height) < 2:
+        return
+    patch, twice = image[y : y + height, x : x + width], (2 * width, 2 * height)
+    ground = Image.fromarray(patch).convert("RGBA")
+    seen = Image.alpha_composite(Image.new("RGBA", ground.size, "white"), ground).convert("L")
+    ink = (255, 255, 255) if label or np.asarray(seen).mean() < 140 else (28, 28, 30)
+    layer = Image.new("RGBA", twice, (*ink, 0))
+    draw = ImageDraw.Draw(layer)
+    if label:
+        draw.rounded_rectangle((0, 0, twice[0] - 1, twice[1] - 1), height, (0, 0, 0, 165))
+    font = _font(max(1, int(min(TYPE_SIZE * twice[1], (twice[0] - height * label) / _length(text)))))
+    with _fonts:
+        draw.text((width, height + 0.33 * font.size), unicodedata.normalize("NFC", text), (*ink, 255), font, "ms")
+    patch[:] = np.asarray(Image.alpha_composite(ground, layer.reduce(2)))[..., : image.shape[2]]
+
+
+def _length(text: str) -> float:
+    """In type sizes."""
+    with _fonts:
+        return max(_font(100).getlength(text), 1) / 100
+
+
+def _is_visible(letter: str) -> bool:
+    return unicodedata.category(letter)[0] not in "CZM"
+
+
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return _load(font_stamp(), size)
+
+
+@functools.lru_cache(maxsize=16)
+def _load(font: Stamp | None, size: int) -> ImageFont.FreeTypeFont:
+    path = font.path if font else ""
+    try:
+        return ImageFont.truetype(path or io.BytesIO(_fira()), size)
+    except OSError as error:
+        raise CollageError(f"Cannot read the font {path}, which {FONT_VARIABLE} names: {error}.") from error
+
+
+@functools.cache
+def _fira() -> bytes:
+    import pymupdf_fonts
+
+    return bytes(pymupdf_fonts.myfont("figo"))

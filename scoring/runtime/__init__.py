@@ -1,0 +1,1 @@
+"""Run the network: its input, its engines and its weights."""

@@ -1,0 +1,61 @@
+import cv2
+import numpy as np
+import pytest
+
+from carriers.measure.content import Content
+from carriers.measure.damage import measure
+from carriers.measure.footprint import footprint
+from carriers.warps import WHOLE, AxisWarp, FieldWarp
+from tests.pictures import box_map, clouds
+
+IMAGE = clouds(300, 200)
+X, Y = np.meshgrid(*[(np.arange(48) + 0.5) / 48] * 2)
+
+
+def test_a_crop_loses_the_share_that_it_leaves_out():
+    damage = measure(Content(IMAGE, np.ones((2, 2))), AxisWarp.of_window((0.13, 0, 0.73, 1), np), (180, 200))
+    assert (damage.lost, damage.squeezed, damage.faces, damage.lines) == pytest.approx((0.4, 0, 0, 0), abs=1e-4)
+
+
+@pytest.mark.parametrize("matrix", [[[0.8, 0], [0, 0.5]], [[0.6, 0.2], [0, 0.6]], [[0.5, -0.1], [0.2, 0.6]]])
+def test_squeeze_is_the_ratio_of_singular_values(matrix):
+    warp = FieldWarp((np.stack([X, Y], -1) - 0.5) @ np.transpose(matrix) + 0.5)
+    prints = footprint(warp, (300, 200), (250, 220))
+    stretch = np.linalg.svd(np.diag([300, 200]) @ matrix @ np.diag([1 / 250, 1 / 220]), compute_uv=False)
+    assert prints.squeeze.sum() / prints.shown.sum() == pytest.approx(np.log(stretch[0] / stretch[1]), abs=1e-6)
+    assert prints.shown.mean() == pytest.approx(np.linalg.det(matrix), rel=0.03)
+
+
+def test_half_a_face_is_worse_than_none_which_is_worse_than_all():
+    content = Content(IMAGE, faces=np.array([(130.0, 70, 40, 50)]))
+    whole, half, none = (
+        measure(content, AxisWarp.of_window((left, 0, left + 0.4, 1), np), (120, 200)).faces for left in (0.3, 0.5, 0.6)
+    )
+    assert whole == pytest.approx(0, abs=1e-6) and 0.5 < none < half
+
+
+def test_squeezing_the_subject_is_worse_than_squeezing_the_rest():
+    content = Content(IMAGE, box_map((300, 200), (0, 0, 150, 200)))
+    rows = np.array([[0.0, 1], [0, 1]])
+    spared, squeezed = (
+        measure(content, AxisWarp(np.array([[0, split, 1], [0, 0.5, 1]]), rows), (225, 200)) for split in (2 / 3, 1 / 3)
+    )
+    assert spared.squeezed < squeezed.squeezed / 3 and spared.lost < 1e-6
+
+
+def test_a_bent_or_broken_line_counts_and_a_tilted_one_does_not():
+    image = np.full((200, 300, 3), 220, np.uint8)
+    content = Content(cv2.line(image, (10, 30), (290, 170), (0, 0, 0), 3, cv2.LINE_AA))
+    tilted = FieldWarp(np.stack([X, 0.9 * Y + 0.1 * X], -1))
+    bent = FieldWarp(np.stack([X, 0.9 * Y + 0.1 * np.sin(np.pi * X)], -1))
+    broken = FieldWarp.of_columns(np.tile(np.r_[:135, 165:300], (200, 1)), 300, cut=0.5)
+    assert measure(content, tilted, (300, 200)).lines < 0.01
+    assert measure(content, bent, (300, 200)).lines > 0.5
+    assert measure(content, broken, (270, 200)).lines > 0.5
+
+
+def test_turning_the_photo_on_its_side_changes_nothing():
+    content = Content(IMAGE, IMAGE[..., 1], faces=np.array([(100.0, 70, 40, 50)]))
+    for warp in AxisWarp.of_window((0.3, 0.3, 0.9, 1), np), AxisWarp.of_window(WHOLE, np):
+        turned = measure(content.transposed, warp.transposed(), (170, 200))
+        assert vars(turned) == pytest.approx(vars(measure(content, warp, (200, 170))), abs=1e-6)
