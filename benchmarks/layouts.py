@@ -10,8 +10,8 @@ import typer
 import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, spread, time_in_turns
 from benchmarks.quality import ALBUM_SETS, Tally
-from collage.layout import templates
-from collage.options import LAYOUTS
+from collage.options import templates
+from collage.options.layouts import LAYOUTS
 from collage.photos.album import ScoredPhoto
 from scoring.training.datasets import Sample, load
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from carriers.backend.device import Array, Device, device_namespace, to_host
+from carriers.backend import Device
+from carriers.backend.device import Array, device_namespace, to_host
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage, measure
 from carriers.methods import auto

@@ -10,10 +10,10 @@ from .lab.assessment import assess as assess
 from .lab.assessment import assess_damage as assess_damage
 from .lab.comparison import Comparison as Comparison
 from .lab.comparison import compare as compare
-from .options.models import Direction as Direction
+from .options import Direction as Direction
 from .project.editor import Editor as Editor
 from .project.project import Project as Project
-from .project.results import Cell as Cell
 from .project.results import Collage as Collage
 from .project.results import RetargetedPhoto as RetargetedPhoto
 from .project.results import Scores as Scores
+from .render.cell import Cell as Cell

@@ -1,22 +1,26 @@
 """The Python API."""
 
+import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from carriers.backend.device import Device
 from carriers.retargeting import fit
 from carriers.sizes import Size
 from collage.errors import CollageError
-from collage.options import DPI, CollageOptions, Direction, MachineOptions, RetargetOptions, with_template_file
+from collage.options import CollageOptions, Direction, MachineKeywords, MachineOptions, RetargetOptions
+from collage.options.design import DPI
+from collage.options.layouts import with_template_file
 from collage.pages import picking
-from collage.pages.arranging import directed, paginate
+from collage.pages.arranging import Arranger
+from collage.pages.directing import directions_by_photo
+from collage.pages.items import PhotoItem
 from collage.pages.margins import PageArea
-from collage.photos.album import Given, Progress, Skipped, files_of, no_progress, score_all, score_one
+from collage.photos.album import Given, Progress, Skipped, files_of, no_progress, open_background, score_all, score_one
 from collage.photos.masks import read_mask
 from collage.photos.photo import Photo
-from collage.photos.sources import Source, expand, name_of
+from collage.photos.sources import Source, expand
 from collage.project import plans
 from collage.project.project import Project
 from collage.project.results import Collage, RetargetedPhoto, Scores
@@ -30,7 +34,6 @@ def make(
     carrier: str = "auto",
     gap: int | str = 0,
     seed: int = 0,
-    cache: bool = True,
     *,
     progress: Progress = no_progress,
     **options: Any,
@@ -46,7 +49,6 @@ def make(
     carrier : how photos are fitted to their cells: "auto" or one of `carriers.names()`.
     gap : between the cells and around them: pixels, or text such as "3mm".
     seed : the same seed gives the same collage, and another seed another arrangement.
-    cache : whether to reuse and store analyses.
     progress : called with the stage's name, the steps done and the steps in all.
     options : those of `arrange`.
 
@@ -58,16 +60,13 @@ def make(
     if options.get("per_page"):
         raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
     options |= {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
-    return arrange(photos, cache=cache, progress=progress, **options).render(progress=progress)
+    return arrange(photos, progress=progress, **options).render(progress=progress)
 
 
 def arrange(
     photos: Given | Iterable[Given],
     *,
     background_photo: Source | Photo | None = None,
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
     **options: Any,
 ) -> Project:
@@ -76,24 +75,34 @@ def arrange(
     Parameters
     ----------
     background_photo : a picture to lie behind the cells.
-    device : "auto", "cpu" or "cuda".
-    model_dir : a folder holding the backbone's ``model.safetensors``, instead of the download.
-    options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`.
+    options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`,
+        and of `collage.options.MachineOptions`: `cache`, `device` and `model_dir`.
     """
-    wanted, machine = checked_options(options), MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    machine = _machine_among(options)
+    wanted = checked_options(options)
     background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
     files = files_of([*sources, background, options.get("layout")])  # a layout may be a template's file
     scored, skipped = score_all(sources, machine, progress)
-    slots, left_out = directed(scored, skipped, wanted.directions), list[Skipped]()
+    directions, left_out = directions_by_photo([*scored, *skipped], wanted.directions), list[Skipped]()
     if wanted.pick:
-        required = {slot.photo.index for slot in slots if slot.direction != Direction()}
+        required = {photo.index for photo in scored if directions.get(photo.index, Direction()) != Direction()}
         if len(required) > wanted.pick:
             raise CollageError(f"{len(required)} photos have directions, but only {wanted.pick} are to be picked.")
-        picked, left_out = picking.pick(scored, wanted.pick, required)
-        slots = [slot for slot in slots if slot.photo in picked]
-    pages = tuple(paginate(slots, wanted.design, wanted.per_page))
+        scored, left_out = picking.pick(scored, wanted.pick, required)
+    by_id, ids = {photo.index: photo for photo in scored}, itertools.count()
+    items = [PhotoItem(id=next(ids), photo_id=id, direction=directions.get(id, Direction())) for id in by_id]
+    pages = tuple(Arranger(wanted.design, by_id).paginate(items, wanted.per_page, ids))
     paged = wanted.per_page is not None
-    return Project(wanted.design, pages, background, False, sources, skipped, left_out, machine, files, paged)
+    return Project(
+        wanted.design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged
+    )
+
+
+def _machine_among(keywords: dict[str, Any]) -> MachineOptions:
+    """Take the keywords of `MachineKeywords` out of others, and check them."""
+    return MachineOptions.checked(
+        **{name: keywords.pop(name) for name in MachineOptions.model_fields if name in keywords}
+    )
 
 
 def checked_options(options: dict[str, Any]) -> CollageOptions:
@@ -105,26 +114,16 @@ def checked_options(options: dict[str, Any]) -> CollageOptions:
     return wanted
 
 
-def open_background(source: Source | Photo | None) -> Photo | None:
-    if source is None:
-        return None
-    photo = source if isinstance(source, Photo) else Photo(source, name_of(source, 0))
-    photo.small_copy()
-    return photo
-
-
 def open_project(
     plan: str | os.PathLike[str] | bytes,
     *,
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
+    **machine: Unpack[MachineKeywords],
 ) -> Project:
     """Open a .json plan or a .collage file, or the bytes of the latter. The other parameters are those of `arrange`."""
-    machine = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
-    contents = plans.read_bundle(plan) if isinstance(plan, bytes) else plans.read(Path(plan).expanduser())
-    return Project.of_contents(contents, machine, progress)
+    options = MachineOptions.checked(**machine)
+    stored = plans.read_bundle(plan) if isinstance(plan, bytes) else plans.read(Path(plan).expanduser())
+    return Project.from_plan(stored, options, progress)
 
 
 def retarget(
@@ -135,9 +134,6 @@ def retarget(
     protect: Source | None = None,
     remove: Source | None = None,
     dpi: int = DPI,
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     **settings: Any,
 ) -> RetargetedPhoto:
     """Fit one photo to a new size.
@@ -146,12 +142,12 @@ def retarget(
     ----------
     protect, remove : masks of what must stay and what must go, with the photo's shape at any resolution.
         Each is a 2-D array, or a picture that is painted white on black or on transparency.
-    settings : the carrier's own, such as ``exact=True`` for "seam".
+    settings : the carrier's own, such as ``exact=True`` for "seam"; and `cache`, `device` and `model_dir`.
 
     The others are those of `make`.
     """
     options = RetargetOptions.checked(size=size, carrier=carrier, dpi=dpi)
-    machine = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    machine = _machine_among(settings)
     item = score_one(photo, machine)
     content = item.analysis.content(
         item.pixels_for(options.size if remove is None else item.analysis.size, machine.device),  # a crop may close in
@@ -168,11 +164,9 @@ def retarget(
 def score(
     photos: Given | Iterable[Given],
     *,
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
+    **machine: Unpack[MachineKeywords],
 ) -> Scores:
     """Analyse photos without making anything of them. The parameters are those of `make`."""
-    options = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    options = MachineOptions.checked(**machine)
     return Scores(*score_all(expand(photos), options, progress))  # type: ignore[arg-type]

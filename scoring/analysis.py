@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from carriers.backend import Device
 from carriers.backend.batch import each
-from carriers.backend.device import Array, Device
+from carriers.backend.device import Array
 from carriers.backend.maps import resize_map
 from carriers.measure.content import Content
 from carriers.measure.curve import LOG_CHANGES, crop_curve, fill_curve

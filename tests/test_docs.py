@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from collage.layout import templates
-from collage.options import CollageOptions, Direction
+from collage.options import CollageOptions, Direction, templates
 from collage.photos.samples import sample_photos
 
 ROOT = Path(__file__).parents[1]

@@ -1,1 +1,5 @@
 """Devices, the kernel launcher, the thread pool and map helpers."""
+
+from typing import Literal
+
+Device = Literal["auto", "cpu", "cuda"]

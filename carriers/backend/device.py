@@ -7,12 +7,13 @@ import importlib.util
 import logging
 import os
 from types import ModuleType
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from carriers.backend import Device
+
 Array: TypeAlias = Any  # a NumPy or CuPy array
-Device = Literal["auto", "cpu", "cuda"]
 NO_EXTRA = "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
 NO_DRIVER = "no CUDA driver was found"
 

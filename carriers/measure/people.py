@@ -30,17 +30,23 @@ def span_of_faces(content: Content, room: tuple[float, float]) -> Window | None:
         extent = faces[0, 2:] - faces[0, :2]
         across, down = np.where(extent > room, extent * (1 - NEARLY_FITS), 0)
         faces = np.add(faces, (across / 2, down, -across / 2, 0))  # a forehead may be cut, but never a chin
-    return _around(faces)
+    return _around(content, faces)
 
 
 def span_of_heads(content: Content) -> Window | None:
     """Return the box around every main face with its hair and ears."""
-    return _around(to_host(content.heads)[main_faces(content)])
+    return _around(content, to_host(content.heads)[main_faces(content)])
 
 
-def _around(boxes: np.ndarray) -> Window | None:
+def _around(content: Content, boxes: np.ndarray) -> Window | None:
+    """Keeping the faces must not push out what the user has protected, so the box takes that in too."""
     if not len(boxes):
         return None
+    if content.protect is not None:
+        protected = to_host(content.protect)  # waits for the device
+        rows, columns = np.flatnonzero(protected.any(1)), np.flatnonzero(protected.any(0))
+        corners = np.divide([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1], protected.shape[::-1] * 2)
+        boxes = np.vstack([boxes, corners])
     left, top = boxes[:, :2].min(0).tolist()
     right, bottom = boxes[:, 2:].max(0).tolist()
     return left, top, right, bottom

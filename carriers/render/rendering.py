@@ -11,6 +11,7 @@ from carriers.render.resample import resample, resize
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, FieldWarp, PadWarp, Warp, Window
 
+BAND = 256  # rows that are converted at a time, so that the copies along the way stay small
 BACKDROP_CELLS, BACKDROP_BLUR, BACKDROP_BRIGHTNESS = 48, 5.0, 0.9  # chosen by eye
 
 
@@ -26,6 +27,34 @@ def render(image: Array, warp: Warp, size: Size) -> Array:
     raise TypeError(f"Cannot render a {type(warp).__name__}.")
 
 
+def render_premultiplied(colour: Array, alpha: Array, warp: Warp, size: Size) -> Array:
+    """Draw `warp` from premultiplied RGB and its 2-D alpha, and return premultiplied RGBA. Fill is transparent."""
+    xp = namespace(colour)
+    output = xp.zeros((size[1], size[0], 4), xp.uint8)
+    left, top, right, bottom = _frame_in_pixels(warp, size)
+    layers, inner = [colour, xp.repeat(alpha[..., None], 3, 2)], (right - left, bottom - top)
+    if isinstance(warp, AxisWarp):
+        unpadded = _window_of(warp) if isinstance(warp, PadWarp) else warp
+        drawn = [resample(layer, unpadded, inner, overshoot=True) for layer in layers]
+    else:
+        drawn = [render(layer, warp, inner) for layer in layers]
+    for start in range(0, inner[1], BAND):
+        band = xp.concatenate([drawn[0][start : start + BAND], drawn[1][start : start + BAND, :, :1]], 2)
+        output[top + start : top + start + len(band), left:right] = within_alpha(band)
+    return output
+
+
+def within_alpha(pixels: Array) -> Array:
+    """Bring filtered premultiplied RGBA back to uint8 with its colour unchanged.
+
+    A sharp filter overshoots at an edge. Clipping the alpha alone would leave the colour too bright: an outline.
+    """
+    xp = namespace(pixels)
+    scaled = pixels * (255 / xp.maximum(pixels[..., 3:], 255).astype(xp.float32))
+    alpha = xp.maximum(scaled[..., 3:], 0)
+    return (xp.minimum(xp.maximum(scaled, 0), alpha) + 0.5).astype(xp.uint8)
+
+
 def _no_larger_than_needed(image: Array, size: Size) -> Array:
     """Free-form filters are slow when wide, so a far larger source first takes the separable path."""
     height, width = image.shape[:2]
@@ -33,12 +62,21 @@ def _no_larger_than_needed(image: Array, size: Size) -> Array:
     return resize(image, (math.ceil(width * scale), math.ceil(height * scale))) if scale < 0.6 else image
 
 
+def _frame_in_pixels(warp: Warp, size: Size) -> tuple[int, int, int, int]:
+    left, top, right, bottom = np.rint(np.multiply(warp.frame, size * 2)).astype(int).tolist()
+    left, top = min(left, size[0] - 1), min(top, size[1] - 1)
+    return left, top, max(right, left + 1), max(bottom, top + 1)
+
+
+def _window_of(warp: PadWarp) -> AxisWarp:
+    columns, rows = warp.columns[1].tolist(), warp.rows[1].tolist()  # waits for the device
+    return AxisWarp.of_window((columns[0], rows[0], columns[-1], rows[-1]), warp.xp)
+
+
 def _padded(image: Array, warp: PadWarp, size: Size) -> Array:
     xp = namespace(image)
-    left, top, right, bottom = np.rint(np.multiply(warp.frame, size * 2)).astype(int).tolist()
-    (first_x, last_x), (first_y, last_y) = warp.columns[1].tolist(), warp.rows[1].tolist()  # waits for the device
-    shown = AxisWarp.of_window((first_x, first_y, last_x, last_y), xp)
-    photo = resample(image, shown, (max(1, right - left), max(1, bottom - top)))
+    left, top, right, bottom = _frame_in_pixels(warp, size)
+    photo = resample(image, _window_of(warp), (right - left, bottom - top))
     if warp.fill is None:
         output = _backdrop(photo, warp.frame, size)
     else:

@@ -12,15 +12,23 @@ from carriers.warps import WHOLE, AxisWarp
 LOBES = 3
 
 
-def resample(image: Array, warp: AxisWarp, size: Size) -> Array:
-    """Render an axis-aligned warp of an RGB uint8 image."""
+def resample(image: Array, warp: AxisWarp, size: Size, *, overshoot: bool = False) -> Array:
+    """Render an axis-aligned warp of an RGB uint8 image. With `overshoot` the result is int16, and may pass 255."""
     xp = namespace(image)
     height, width = image.shape[:2]
-    output = xp.empty((size[1], size[0] * 3), xp.uint8)
+    output = xp.empty((size[1], size[0] * 3), xp.int16 if overshoot else xp.uint8)
     parts = parts_for(output)
     rows, columns = _taps(warp.rows, height, size[1]), _taps(warp.columns, width, size[0])
     line = xp.empty((parts, width * 3), xp.float32)
-    _filter_rows(parts, xp.ascontiguousarray(image).reshape(height, -1), *rows, *columns, line, output)
+    _filter_rows(
+        parts,
+        xp.ascontiguousarray(image).reshape(height, -1),
+        *rows,
+        *columns,
+        line,
+        1000 if overshoot else 255,
+        output,
+    )
     return output.reshape(size[1], size[0], 3)
 
 
@@ -70,6 +78,7 @@ def _filter_rows(
     column_spans: Array,
     column_weights: Array,
     lines: Array,
+    highest: int,
     output: Array,
 ) -> None:
     """Filter down into one float line, then across it. Slices keep indices non-negative, so loops vectorise."""
@@ -94,7 +103,7 @@ def _filter_rows(
                 red += weight * line[np.uint64(at)]
                 green += weight * line[np.uint64(at + 1)]
                 blue += weight * line[np.uint64(at + 2)]
-            output[y, 3 * x] = min(max(np.int32(red), 0), 255)
-            output[y, 3 * x + 1] = min(max(np.int32(green), 0), 255)
-            output[y, 3 * x + 2] = min(max(np.int32(blue), 0), 255)
+            output[y, 3 * x] = min(max(np.int32(red), 0), highest)
+            output[y, 3 * x + 1] = min(max(np.int32(green), 0), highest)
+            output[y, 3 * x + 2] = min(max(np.int32(blue), 0), highest)
         barrier()

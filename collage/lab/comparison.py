@@ -5,18 +5,19 @@ import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 import carriers
-from carriers.backend.device import Array, Device
+from carriers.backend.device import Array
 from carriers.measure.content import Content
 from carriers.render.resample import resize
 from carriers.retargeting import fit
 from carriers.sizes import Size, fit_within
 from collage.errors import CollageError
 from collage.lab.sheet import NARROWEST_TILE, labelled_sheet
-from collage.options import MachineOptions, RetargetOptions
+from collage.options import MachineKeywords, MachineOptions, RetargetOptions
 from collage.photos.album import Given, Progress, files_of, no_progress, score_one
 from collage.project.results import save_picture
 from collage.render import encoding
@@ -60,20 +61,18 @@ def compare(
     size: Size | str,
     *,
     importance: str = "fused",
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
+    **machine: Unpack[MachineKeywords],
 ) -> Comparison:
     """Fit one photo to `size` with every carrier. `importance` is one of `IMPORTANCES`; the rest are as in `make`."""
     options = RetargetOptions.checked(size=size)
-    machine = MachineOptions.checked(cache=cache, device=device, model_dir=model_dir)
+    machine_options = MachineOptions.checked(**machine)
     if importance not in IMPORTANCES:
         raise CollageError(f"Bad importance. Choose {', '.join(IMPORTANCES)}, not {importance!r}.")
-    scored, names = score_one(photo, machine), ["auto", *carriers.names()]
+    scored, names = score_one(photo, machine_options), ["auto", *carriers.names()]
     content = functools.partial(_content, scored.analysis, importance)
     trials: list[Trial] = []
-    pixels = scored.pixels_for(options.size, machine.device)
+    pixels = scored.pixels_for(options.size, machine_options.device)
     for name in names:
         progress("Comparing", len(trials), len(names))
         fit(content(pixels), fit_within(options.size, 64), name)  # loads its kernels, untimed

@@ -1,4 +1,4 @@
-"""The price of a tile, and simulated annealing of one slicing tree. They share a file so that numba's cache sees both.
+"""The cost of a layout, and the searches that lower it. They share a file so that numba's cache sees both.
 
 Nodes 0 to n-1 are the leaves and node n is the root. Row k of `nodes` describes node n+k: its two children, and 1 if
 they stand side by side or 0 if stacked. Each leaf asks for an aspect ratio, its *aim*. The aims fix every cut: the
@@ -13,6 +13,7 @@ import numpy as np
 from carriers.backend.launch import compiled, helper
 
 REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
+# These weights were set by eye on validation albums, where a loss of 1 is a ruined photo.
 IMBALANCE = 0.6  # this and the next three are per unit of log area
 UNEVENNESS = 0.004
 SMALL_FACES = 0.02
@@ -49,6 +50,14 @@ def _price(
         + SMALL_FACES * max(areas[photo, 3] - area, 0.0)
         + BLOWN_UP * max(area - areas[photo, 4], 0.0)
     )
+
+
+@helper
+def _alike_cost(tiles: np.ndarray, first: int, second: int) -> float:
+    """Price two similar photos that lie in these tiles. They must share a stretch of edge: a corner is not enough."""
+    across = min(tiles[first, 2], tiles[second, 2]) - max(tiles[first, 0], tiles[second, 0])
+    down = min(tiles[first, 3], tiles[second, 3]) - max(tiles[first, 1], tiles[second, 1])
+    return ALIKE if min(across, down) >= 0 and max(across, down) > 0 else 0.0
 
 
 @compiled
@@ -99,17 +108,46 @@ def cut_tiles(
 
 
 @compiled
-def _cost(prices: Prices, tiles: np.ndarray) -> float:
+def layout_cost(prices: Prices, tiles: np.ndarray) -> float:
+    """Return the cost of giving each photo the tile of its own index."""
     shapes, tables, areas, alike, width, height, gap = prices
     total = 0.0
     for leaf in range(len(shapes)):
         across, down = tiles[leaf, 2] - tiles[leaf, 0], tiles[leaf, 3] - tiles[leaf, 1]
         total += _price(shapes, tables, areas, leaf, across * width, down * height, gap)
     for pair in range(len(alike)):
-        a, b = alike[pair, 0], alike[pair, 1]
-        if max(tiles[a, 0], tiles[b, 0]) <= min(tiles[a, 2], tiles[b, 2]):
-            total += ALIKE * (max(tiles[a, 1], tiles[b, 1]) <= min(tiles[a, 3], tiles[b, 3]))
+        total += _alike_cost(tiles, alike[pair, 0], alike[pair, 1])
     return total
+
+
+@helper
+def _cost_in_place(order: np.ndarray, costs: np.ndarray, tiles: np.ndarray, similar: np.ndarray, photo: int) -> float:
+    total = costs[photo, order[photo]]
+    for other in similar[photo]:
+        if other < 0:
+            break
+        total += _alike_cost(tiles, order[photo], order[other])
+    return total
+
+
+@compiled
+def part_look_alikes(order: np.ndarray, costs: np.ndarray, tiles: np.ndarray, similar: np.ndarray) -> None:
+    """Exchange tiles in `order` wherever that lowers the cost. Each row of `similar` lists a photo's likes, then -1."""
+    for turn in range(2 * len(order)):
+        photo = turn % len(order)
+        before = _cost_in_place(order, costs, tiles, similar, photo)
+        if before == costs[photo, order[photo]]:
+            continue
+        best, most_gain = photo, 1e-9
+        for other in range(len(order)):
+            gain = before + _cost_in_place(order, costs, tiles, similar, other)
+            order[photo], order[other] = order[other], order[photo]
+            gain -= _cost_in_place(order, costs, tiles, similar, photo)
+            gain -= _cost_in_place(order, costs, tiles, similar, other)
+            order[photo], order[other] = order[other], order[photo]
+            if gain > most_gain:
+                best, most_gain = other, gain
+        order[photo], order[best] = order[best], order[photo]
 
 
 @compiled
@@ -157,7 +195,7 @@ def anneal(
     count = len(aims)
     order, aspects, tiles = np.empty(count + 1, np.int64), np.empty(2 * count), np.empty((2 * count, 4))
     cut_tiles(nodes, aims, region, order, aspects, tiles)
-    least = cost = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
+    least = cost = layout_cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
     best_nodes, best_wishes = nodes.copy(), aims.copy()
     temperature, cooling = heat[0], (heat[1] / heat[0]) ** (1 / max(1, len(rolls)))
     for move in range(len(rolls) if count > 1 else 0):
@@ -172,7 +210,7 @@ def anneal(
         else:
             aims[leaf] *= math.exp(0.4 * (2 * dice[2] - 1) ** 3)
         if cut_tiles(nodes, aims, region, order, aspects, tiles):
-            tried = _cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
+            tried = layout_cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
             if tried - cost < -temperature * math.log(1 - dice[4]):
                 cost = tried
                 if cost < least:

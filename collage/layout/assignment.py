@@ -6,9 +6,9 @@ import numpy as np
 from ortools.graph.python.linear_sum_assignment import SimpleLinearSumAssignment
 
 from collage.errors import CollageError, conflict
-from collage.layout.annealing import ALIKE
+from collage.layout.annealing import part_look_alikes
 from collage.layout.problem import LayoutProblem
-from collage.layout.tiles import reading_order, touching
+from collage.layout.tiles import reading_order
 
 FORBIDDEN = 1e4
 
@@ -33,7 +33,9 @@ def assign_tiles(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
         costs[photo] = costs[:, tile] = FORBIDDEN
         costs[photo, tile] = 0
     order = cheapest_assignment(costs)
-    return _parted(order, costs, problem.alike, touching(tiles)) if len(problem.alike) else order
+    if len(problem.alike):
+        part_look_alikes(order, costs, np.ascontiguousarray(tiles), problem.similar)
+    return order
 
 
 def cheapest_assignment(costs: np.ndarray) -> np.ndarray:
@@ -41,7 +43,8 @@ def cheapest_assignment(costs: np.ndarray) -> np.ndarray:
     photos, tiles = np.indices(costs.shape).reshape(2, -1)
     solver = SimpleLinearSumAssignment()
     solver.add_arcs_with_cost(photos, tiles, np.rint(costs.ravel() * 1e6).astype(np.int64) + (photos != tiles))
-    if (status := solver.solve()) != solver.OPTIMAL:
+    status = solver.solve()
+    if status != solver.OPTIMAL:
         raise RuntimeError(f"The assignment solver ended with {status}.")
     return np.array([solver.right_mate(photo) for photo in range(len(costs))])
 
@@ -50,18 +53,22 @@ def rules(problem: LayoutProblem, tiles: np.ndarray) -> list[Rule]:
     """Return what the user's directions require, or raise an error that names two which conflict."""
     numbered, found = reading_order(tiles).tolist(), []
     for photo, item in enumerate(problem.photos):
+        if item.cell and item.cell > len(tiles):
+            raise CollageError(f"{item.name} is pinned to cell {item.cell}, but the last cell is {len(tiles)}.")
         if item.cell:
-            if item.cell > len(tiles):
-                raise CollageError(f"{item.name} is pinned to cell {item.cell}, but the last cell is {len(tiles)}.")
             found.append(Rule(photo, numbered[item.cell - 1], f"{item.name} is pinned to cell {item.cell}"))
-        if problem.ordered:
-            found.append(Rule(photo, numbered[photo], f"the order puts {item.name} in cell {photo + 1}"))
-        if item.locked and (same := (tiles == item.locked).all(1)).any():
-            found.append(Rule(photo, int(same.argmax()), f"{item.name} is locked in its cell"))
+    locks = _locks(problem, tiles)
+    found += [Rule(photo, tile, f"{problem.photos[photo].name} is locked in its cell") for photo, tile in locks.items()]
+    if problem.ordered:  # locked photos stand outside the order
+        photos = [photo for photo in range(len(problem)) if photo not in locks]
+        cells = [(number, tile) for number, tile in enumerate(numbered, 1) if tile not in locks.values()]
+        for photo, (number, tile) in zip(photos, cells, strict=True):
+            found.append(Rule(photo, tile, f"the order puts {problem.photos[photo].name} in cell {number}"))
     claims: dict[tuple[str, int], Rule] = {}
     for rule in found:
         for claim in ("photo", rule.photo), ("tile", rule.tile):
-            if (earlier := claims.setdefault(claim, rule))[:2] != rule[:2]:
+            earlier = claims.setdefault(claim, rule)
+            if (earlier.photo, earlier.tile) != (rule.photo, rule.tile):
                 raise conflict([earlier.text, rule.text])
     return found
 
@@ -72,6 +79,18 @@ def sequence(problem: LayoutProblem) -> np.ndarray:
     required = {rule.tile: rule.photo for rule in rules(problem, places)}
     others = iter(sorted(set(range(len(problem))) - set(required.values())))
     return np.array([required[at] if at in required else next(others) for at in range(len(problem))])
+
+
+def _locks(problem: LayoutProblem, tiles: np.ndarray) -> dict[int, int]:
+    """Return the tile of each locked photo."""
+    found = {}
+    for photo, item in enumerate(problem.photos):
+        if item.locked:
+            same = np.flatnonzero((tiles == item.locked).all(1))
+            if not len(same):
+                raise CollageError(f"{item.name} is locked in a cell that this layout does not have. Unlock it first.")
+            found[photo] = int(same[0])
+    return found
 
 
 def _in_turn(problem: LayoutProblem, tiles: np.ndarray, required: dict[int, int]) -> np.ndarray:
@@ -85,20 +104,3 @@ def _in_turn(problem: LayoutProblem, tiles: np.ndarray, required: dict[int, int]
         required[photo] = int(np.abs(shapes - problem.shapes[photo]).argmin())
         shapes[required[photo]] = np.inf
     return np.array([required[photo] for photo in range(len(problem))])
-
-
-def _parted(order: np.ndarray, costs: np.ndarray, pairs: np.ndarray, touch: np.ndarray) -> np.ndarray:
-    """Exchange photos to part look-alikes, wherever that is worth what it costs."""
-    everyone, alike = np.arange(len(order)), np.zeros_like(touch)
-    alike[*pairs.T] = alike[*pairs.T[::-1]] = True
-    for photo in np.tile(pairs[touch[*order[pairs].T]].ravel(), 2):
-        crowded = np.bincount(pairs[touch[*order[pairs].T]].ravel(), minlength=len(order))
-        if not crowded[photo]:
-            continue
-        beside = touch[order[photo], order]
-        after = touch[order[alike[photo]]].sum(0)[order] + alike[beside].sum(0) + 2 * (alike[photo] & beside)
-        change = costs[photo, order] + costs[:, order[photo]] - costs[photo, order[photo]] - costs[everyone, order]
-        change += ALIKE * (after - crowded[photo] - crowded)
-        if change[other := change.argmin()] < -1e-9:
-            order[[photo, other]] = order[[other, photo]]
-    return order

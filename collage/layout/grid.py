@@ -13,7 +13,7 @@ UNEVEN_ROWS = 0.05  # cost per unit of log of how much wider a short row's cells
 STRIP, STRIP_COST = math.log(1.7), 0.8  # per unit of log past this shape, or the photos' own: 7 on 3:2 then make 4 + 3
 
 
-def grid(problem: LayoutProblem) -> Iterator[np.ndarray]:
+def layouts(problem: LayoutProblem) -> Iterator[np.ndarray]:
     """Try the numbers of rows nearest to what the photos' typical shape asks for, and yield the best."""
     count, (width, height), problem = len(problem), problem.size, replace(problem, balance=FREE)
     typical = float(np.median(problem.shapes))

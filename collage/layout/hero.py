@@ -12,7 +12,7 @@ from collage.layout.tiles import WHOLE_CANVAS, halves
 ENOUGH_FOR_A_CORNER, ENOUGH_TO_SURROUND = 6, 16
 
 
-def hero(problem: LayoutProblem) -> Iterator[np.ndarray]:
+def layouts(problem: LayoutProblem) -> Iterator[np.ndarray]:
     """Yield a layout for each place that the hero might have. It is the photo of most weight, or else the first."""
     photo = int(problem.weights.argmax())
     shape = problem.photos[photo].aspect * problem.size[1] / problem.size[0]  # its width over its height, in fractions
@@ -20,8 +20,14 @@ def hero(problem: LayoutProblem) -> Iterator[np.ndarray]:
     for tile, *regions in places:
         yield next(mosaic(problem.with_photo(photo, locked=tuple(tile)), np.array(regions, float)))
     if not places:
-        others = problem.weights.sum() - problem.weights[photo]
-        yield next(mosaic(problem.with_photo(photo, weight=max(2.0, 0.8 * others))))
+        yield next(mosaic(weighted_as_hero(problem)))
+
+
+def weighted_as_hero(problem: LayoutProblem) -> LayoutProblem:
+    """Give the hero the weight with which a plain mosaic makes it by far the largest."""
+    photo = int(problem.weights.argmax())
+    others = problem.weights.sum() - problem.weights[photo]
+    return problem.with_photo(photo, weight=max(2.0, 0.8 * others))
 
 
 def _places(shape: float, count: int) -> Iterator[list[list[float]]]:

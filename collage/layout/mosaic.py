@@ -6,7 +6,6 @@ import numpy as np
 
 from carriers.backend.launch import CORES
 from carriers.backend.threads import spread
-from collage.errors import CollageError
 from collage.layout import trees
 from collage.layout.assignment import assign_tiles
 from collage.layout.problem import LayoutProblem
@@ -24,9 +23,6 @@ def mosaic(problem: LayoutProblem, regions: np.ndarray = WHOLE_CANVAS) -> Iterat
     free = np.array(
         [photo for photo in np.argsort(problem.shapes, kind="stable") if not problem.photos[photo].locked], int
     )
-    if len(free) < len(regions):
-        locked = ", ".join(item.name for item in problem.photos if item.locked)
-        raise CollageError(f"Too few photos are left to fill the room around the locked cells of {locked}.")
     groups = [part for group in _deal(problem, free, regions) for part in _split(problem, *group)]
     tries = max(2, SEARCHES * 16 // max(16, len(free)))
     jobs = [(*group, generator) for group in groups for generator in rng.spawn(tries)]

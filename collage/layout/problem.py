@@ -10,16 +10,18 @@ import numpy as np
 from carriers.measure.curve import LOG_CHANGES
 from carriers.sizes import Size
 from carriers.warps import Window
-from collage.layout.annealing import ALIKE, REACH, STEP, Prices, price_matrix
-from collage.layout.tiles import cell_numbers, touching
+from collage.layout.annealing import REACH, STEP, Prices, layout_cost, price_matrix
+from collage.layout.tiles import cell_numbers, overlaps
 
 CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
+# These were set by eye on validation albums, where a loss of 1 is a ruined photo.
 RESHAPING = 0.03  # cost of any change of shape, per unit of log: the photographer's framing has a worth of its own
 SLIVER, SLIVER_COST = math.log(2.4), 0.5  # per unit of log past this shape, or past the photo's own
 UNCUT_COST = 4.0
 BALANCED, ASKED_FOR, FREE = (0.63, 1.48), (0.92, 1.12), (0.15, 6.0)  # areas that cost nothing, over the fair share
 NEARLY = 0.07  # of a typical tile's side: edges closer than this should line up
 STRAYING = 2.0  # cost of lying a whole canvas away from an anchor
+STAYING = 0.25  # cost of keeping the very tile that a shuffle should leave
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class LayoutPhoto:
     cell: int | None = None  # the number of the cell that it is pinned to
     locked: Window | None = None  # the tile that it keeps
     anchor: Window | None = None  # a tile that it stays near
+    leaving: Window | None = None  # a tile that it should get away from
+
+    def cost_of_lying(self, tiles: np.ndarray) -> np.ndarray | float:
+        """Return the cost of each tile's position, apart from its shape and size."""
+        if self.anchor:
+            return STRAYING * np.abs(tiles - self.anchor).mean(1)
+        return STAYING * overlaps(tiles, np.array(self.leaving)) if self.leaving else 0.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,7 @@ class LayoutProblem:
     ordered: bool = False
     placement: str = "optimal"
     seed: int = 0
+    choices: int = 1  # how many distinct layouts are wanted
     jitter: float = 0.0  # the most random cost to add, so that another seed changes a fixed layout too
     balance: tuple[float, float] = BALANCED
 
@@ -83,25 +93,48 @@ class LayoutProblem:
         tables += RESHAPING * np.abs(CHANGES) + SLIVER_COST * slender.clip(0)
         return Prices(self.shapes, tables, self._log_areas(), self.alike, *map(float, (*self.size, self.gap)))
 
+    @cached_property
+    def similar(self) -> np.ndarray:
+        """The pairs in `alike` as a row for each photo, filled up with -1."""
+        rows: list[list[int]] = [[] for _ in self.photos]
+        for first, second in self.alike.tolist():
+            rows[first].append(second)
+            rows[second].append(first)
+        longest = max(map(len, rows))
+        return np.array([row + [-1] * (longest - len(row)) for row in rows], np.int64)
+
     def costs(self, tiles: np.ndarray) -> np.ndarray:
         """Return the cost of each photo (row) in each tile (column)."""
         costs = price_matrix(self.prices, np.ascontiguousarray(tiles))
         for row, item in zip(costs, self.photos, strict=True):
-            if near := item.locked or item.anchor:
-                row += STRAYING * np.abs(tiles - near).mean(1)
+            row += item.cost_of_lying(tiles)
         return costs
 
     def cost(self, tiles: np.ndarray) -> float:
         """Return the cost of a whole layout, which has a tile for each photo."""
-        neighbours = touching(tiles)[*self.alike.T].sum() if len(self.alike) else 0
-        return float(self.costs(tiles).trace() + ALIKE * neighbours)
+        lying = sum(np.sum(item.cost_of_lying(tiles[photo : photo + 1])) for photo, item in self._attached)
+        return float(layout_cost(self.prices, np.ascontiguousarray(tiles)) + lying)
+
+    @cached_property
+    def _attached(self) -> list[tuple[int, LayoutPhoto]]:
+        return [(photo, item) for photo, item in enumerate(self.photos) if item.anchor or item.leaving]
 
     def honours_pins(self, tiles: np.ndarray) -> bool:
         return all(item.cell in (None, number) for item, number in zip(self.photos, cell_numbers(tiles), strict=True))
 
+    @property
+    def has_room(self) -> bool:
+        """Whether the region has a pixel and a gap for each photo."""
+        columns, rows = (max(0, side) // (self.gap + 1) for side in self.size)
+        return columns * rows >= len(self)
+
     def fits(self, tiles: np.ndarray) -> bool:
         """Tell whether every cell has a pixel."""
         return bool(pixel_boxes(tiles, self.size, self.gap)[:, 2:].min() >= 1)
+
+    @cached_property
+    def locked(self) -> np.ndarray:
+        return np.array([item.locked is not None for item in self.photos], bool)
 
     def with_photo(self, photo: int, **changes: object) -> "LayoutProblem":
         photos = list(self.photos)

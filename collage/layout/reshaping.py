@@ -8,12 +8,13 @@ from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import areas, halves
 
 SPLIT_POSITIONS = (0.35, 0.42, 0.5, 0.58, 0.65)
+LARGEST_TRIED = 12
 
 
-def with_one_more(problem: LayoutProblem, tiles: np.ndarray, locked: Sequence[bool]) -> np.ndarray:
-    """Split the tile where that costs least, for the problem's last photo. A locked one is the last resort."""
-    choices = []
-    for photo in np.lexsort((-areas(tiles), np.array(locked)))[: min(12, locked.count(False) or len(tiles))]:
+def with_one_more(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
+    """Split the tile where that costs least, for the problem's last photo. Some tile must be unlocked."""
+    choices, unlocked = [], np.flatnonzero(~problem.locked[:-1])
+    for photo in unlocked[np.argsort(-areas(tiles)[unlocked], kind="stable")[:LARGEST_TRIED]]:
         splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SPLIT_POSITIONS])
         costs, before = problem.costs(splits), problem.costs(tiles[[photo]])[photo, 0]
         for own in range(len(splits)):

@@ -1,4 +1,4 @@
-"""Justified rows, or columns, in the order given. They fill the canvas exactly."""
+"""Justified rows, in the order given. They fill the canvas exactly."""
 
 import math
 from collections.abc import Iterator
@@ -9,14 +9,14 @@ import numpy as np
 from collage.layout import trees
 from collage.layout.assignment import sequence
 from collage.layout.problem import FREE, LayoutProblem
-from collage.layout.tiles import WHOLE_CANVAS, aligned
+from collage.layout.tiles import WHOLE_CANVAS, aligned, transposed
 
 HEIGHTS = np.exp(np.linspace(-0.7, 0.7, 15))  # to aim at, over the height at which the photos would just fill the room
 MOST_TO_REFINE = 40  # refining is quadratic, and among many rows little is left to gain
 CHOICES = 4
 
 
-def rows(problem: LayoutProblem, *, columns: bool = False) -> Iterator[np.ndarray]:
+def layouts(problem: LayoutProblem, *, columns: bool = False) -> Iterator[np.ndarray]:
     """Yield layouts, the best first. Photos in a row share its height, so their areas follow their shapes."""
     problem, photos = replace(problem, balance=FREE), sequence(problem)
     aspects = np.exp(problem.shapes[photos] * (-1 if columns else 1))
@@ -63,12 +63,13 @@ def _tree(photos: np.ndarray, aspects: np.ndarray, breaks: tuple[int, ...], colu
     def chain(children: list[int], beside: bool) -> int:
         joined = children[0]
         for child in children[1:]:
-            nodes[row := unused.pop()] = joined, child, beside
+            row = unused.pop()
+            nodes[row] = joined, child, beside
             joined = count + row
         return joined
 
     chain([chain(line.tolist(), not columns) for line in lines], columns)
-    return trees.Tree(photos, nodes, WHOLE_CANVAS[0], tiles[:, [1, 0, 3, 2]] if columns else tiles)
+    return trees.Tree(photos, nodes, WHOLE_CANVAS[0], transposed(tiles) if columns else tiles)
 
 
 def _edges(lengths: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class Divider(NamedTuple):
 
 
 def areas(tiles: np.ndarray) -> np.ndarray:
-    return (tiles[:, 2:] - tiles[:, :2]).prod(1)
+    return (tiles[..., 2:] - tiles[..., :2]).prod(-1)
 
 
 def reading_order(tiles: np.ndarray) -> np.ndarray:
@@ -40,25 +40,28 @@ def cell_numbers(tiles: np.ndarray) -> np.ndarray:
 
 def is_partition(tiles: np.ndarray) -> bool:
     inside = ((tiles[:, :2] >= 0) & (tiles[:, :2] < tiles[:, 2:]) & (tiles[:, 2:] <= 1)).all()
-    overlapping = (_overlaps(tiles, 0) > 0) & (_overlaps(tiles, 1) > 0)
+    overlapping = (_shared_lengths(tiles, 0) > 0) & (_shared_lengths(tiles, 1) > 0)
     return bool(inside and overlapping.sum() == len(tiles) and abs(areas(tiles).sum() - 1) < 1e-9)
 
 
-def touching(tiles: np.ndarray) -> np.ndarray:
-    """Tell, for each pair of tiles, whether they share a stretch of edge."""
-    across, down = _overlaps(tiles, 0), _overlaps(tiles, 1)
-    return ((across == 0) & (down > 0)) | ((down == 0) & (across > 0))
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the area that tiles share over the area that they cover together. The two arrays are broadcast."""
+    low, high = np.maximum(first[..., :2], second[..., :2]), np.minimum(first[..., 2:], second[..., 2:])
+    common = (high - low).clip(0).prod(-1)
+    return common / (areas(first) + areas(second) - common)
 
 
 def likeness(first: np.ndarray, second: np.ndarray) -> float:
     """Return how alike two partitions are, whichever photo lies where: 1 if they are the same."""
-    low, high = np.maximum(first[:, None, :2], second[:, :2]), np.minimum(first[:, None, 2:], second[:, 2:])
-    common = (high - low).clip(0).prod(2)
-    return float((common / (areas(first)[:, None] + areas(second) - common)).max(1).mean())
+    return float(overlaps(first[:, None], second).max(1).mean())
 
 
-def dividers(tiles: np.ndarray) -> list[Divider]:
-    """Return every inner edge, each as long as it runs straight."""
+def transposed(tiles: np.ndarray) -> np.ndarray:
+    return tiles[:, [1, 0, 3, 2]]
+
+
+def dividers(tiles: np.ndarray, *, shortest: bool = False) -> list[Divider]:
+    """Return every inner edge, each as long as it runs straight or, with `shortest`, ending at every crossing."""
     found: list[Divider] = []
     for axis in (0, 1):
         sides = [
@@ -67,7 +70,8 @@ def dividers(tiles: np.ndarray) -> list[Divider]:
             for ends_here in (True, False)
         ]
         for position, start, end, index, ends_here in sorted(side for side in sides if 0 < side[0] < 1):
-            if found and found[-1][:2] == (axis, position) and start <= found[-1].end:
+            in_line = bool(found) and found[-1][:2] == (axis, position)
+            if in_line and (start < found[-1].end or (start == found[-1].end and not shortest)):
                 found[-1] = found[-1]._replace(end=max(end, found[-1].end))
             else:
                 found.append(Divider(axis, position, start, end, [], []))
@@ -141,5 +145,5 @@ def halves(tile: np.ndarray, axis: int, share: float) -> np.ndarray:
     return parts
 
 
-def _overlaps(tiles: np.ndarray, axis: int) -> np.ndarray:
+def _shared_lengths(tiles: np.ndarray, axis: int) -> np.ndarray:
     return np.minimum.outer(tiles[:, axis + 2], tiles[:, axis + 2]) - np.maximum.outer(tiles[:, axis], tiles[:, axis])

@@ -1,4 +1,4 @@
-"""Placement in a template when some photos must be bigger or smaller than others."""
+"""Photos that must be bigger or smaller than others: what that promises, and how a template keeps it."""
 
 from collections import defaultdict
 
@@ -10,6 +10,22 @@ from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import areas
 
 WORK_LIMIT = 3.0  # in CP-SAT's deterministic seconds, so that every machine gets the same answer
+CLEARLY = 1.25  # times the area of another: by eye, the least that reads as bigger when the shapes differ
+
+
+def shortfalls(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+    """Return the log of how far each photo of a weight above 1 is from being clearly bigger than lighter ones."""
+    sizes, found = np.log(areas(tiles)), np.zeros(len(weights))
+    for photo in np.flatnonzero(weights > 1):
+        lighter = weights < weights[photo]
+        lead = np.log(np.minimum(CLEARLY, np.sqrt(weights[photo] / weights[lighter])))
+        found[photo] = (sizes[lighter] + lead - sizes[photo]).max(initial=0)
+    return found
+
+
+def outgrown(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+    """Tell which photos are to be bigger, but are not clearly so."""
+    return shortfalls(weights, tiles) > 0
 
 
 def assign_by_weight(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:

@@ -1,3 +1,7 @@
-"""The options of a job, validated in one place for every front end."""
+"""The options of a job, validated in one place for every front end. They import no numerical library."""
 
-from collage.options.models import *  # noqa: F403
+from collage.options.design import CollageOptions, Design, RetargetOptions
+from collage.options.directions import Direction
+from collage.options.machine import MachineKeywords, MachineOptions
+
+__all__ = ["CollageOptions", "Design", "Direction", "MachineKeywords", "MachineOptions", "RetargetOptions"]

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import cachetools
 import numpy as np
 
 import scoring
+from carriers.backend import Device
 from carriers.backend.batch import each
-from carriers.backend.device import Array, Device, device_namespace
+from carriers.backend.device import Array, device_namespace
 from carriers.sizes import Size
 from collage.errors import CollageError, PhotoError
 from collage.options import MachineOptions
@@ -29,7 +31,8 @@ class ScoredPhoto:
     name: str
     analysis: scoring.Analysis
     original: Photo = field(repr=False)
-    fits: dict[Any, Any] = field(default_factory=dict, repr=False)  # its latest warps, which an edit need not redo
+    # Its latest warps, which an edit need not plan again.
+    warps: cachetools.LRUCache[Any, Any] = field(default_factory=lambda: cachetools.LRUCache(4), repr=False)
 
     def pixels_for(self, size: Size, device: Device) -> Array:
         """Return the photo on the device, in enough detail to cover `size`."""
@@ -62,6 +65,14 @@ def files_of(photos: Iterable[Given | None]) -> list[Path]:
         elif photo is not None and not isinstance(photo, Skipped):
             files.append(file_of(photo))
     return [file for file in files if file]
+
+
+def open_background(source: Source | Photo | None) -> Photo | None:
+    if source is None:
+        return None
+    photo = source if isinstance(source, Photo) else Photo(source, name_of(source, 0))
+    photo.small_copy()
+    return photo
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -98,6 +109,10 @@ def sort_out(
     ]
 
 
+def _content_key(photo: Photo) -> str:
+    return f"{photo.digest()}-{photo.turn}" if photo.turn else photo.digest()
+
+
 def _score(batch: list[tuple[int, Given]], options: MachineOptions) -> list[ScoredPhoto | Skipped]:
     done: list[ScoredPhoto | Skipped] = []
     new: list[tuple[int, Photo, Pixels]] = []
@@ -107,7 +122,8 @@ def _score(batch: list[tuple[int, Given]], options: MachineOptions) -> list[Scor
             continue
         photo = item if isinstance(item, Photo) else Photo(item, name_of(item, index))
         try:
-            if options.cache and (analysis := cache.load(photo.digest(), options)):
+            analysis = cache.load(_content_key(photo), options) if options.cache else None
+            if analysis:
                 done.append(ScoredPhoto(index, photo.name, analysis, photo))
             else:
                 new.append((index, photo, photo.small_copy()))
@@ -122,6 +138,6 @@ def _score(batch: list[tuple[int, Given]], options: MachineOptions) -> list[Scor
     )
     for (index, photo, _), analysis in zip(new, analyses, strict=True):
         if options.cache:
-            cache.save(photo.digest(), analysis, options)
+            cache.save(_content_key(photo), analysis, options)
         done.append(ScoredPhoto(index, photo.name, analysis, photo))
     return done

@@ -35,6 +35,21 @@ class Pixels:
     def scale(self) -> float:
         return max(self.rgb.shape[:2]) / max(self.size)
 
+    def turned(self, degrees: int) -> "Pixels":
+        """Turn it clockwise by a multiple of 90 degrees."""
+        if not degrees:
+            return self
+        rgb = np.ascontiguousarray(np.rot90(self.rgb, -degrees // 90))
+        alpha = None if self.alpha is None else np.ascontiguousarray(np.rot90(self.alpha, -degrees // 90))
+        return Pixels(rgb, alpha, self.size[::-1] if degrees % 180 else self.size)
+
+    def premultiplied(self) -> np.ndarray:
+        """Return `rgb` with the white that shows through taken out again."""
+        if self.alpha is None:
+            return self.rgb
+        white = 255 - self.alpha[..., None]
+        return np.maximum(self.rgb, white) - white
+
     @property
     def nbytes(self) -> int:
         return self.rgb.nbytes + (0 if self.alpha is None else self.alpha.nbytes)

@@ -1,5 +1,6 @@
 """One photo: its identity, and its pixels at the size that a job needs."""
 
+import functools
 import hashlib
 import io
 import os
@@ -44,8 +45,9 @@ class Photo:
     Methods raise `PhotoError` for a photo that cannot be read, or that is no longer what it was when first read.
     """
 
-    def __init__(self, source: Source, name: str) -> None:
+    def __init__(self, source: Source, name: str, turn: int = 0) -> None:
         self.name, self.source = name, source
+        self.turn = turn  # degrees clockwise, beyond the file's own rotation: 0, 90, 180 or 270
         self.file = file_of(source)  # which saving must spare
         self._digest: str | None = None
         self._stamp: Stamp | None = None  # the file's, when it last had that digest
@@ -56,6 +58,13 @@ class Photo:
     def path(self) -> Path | None:
         """The file from which it is read, if it was given as a path."""
         return self.file if isinstance(self.source, str | os.PathLike) else None
+
+    def turned(self, degrees: int) -> "Photo":
+        """Return the same photo, turned further clockwise."""
+        self.check_unchanged()
+        other = Photo(self.source, self.name, (self.turn + degrees) % 360)
+        other.file = self.file
+        return other
 
     def digest(self) -> str:
         """Return a hash of the content: a file's bytes, or else the pixels that an analysis would see."""
@@ -96,7 +105,7 @@ class Photo:
     def decoded(self, scale: float) -> Pixels:
         """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
         reduction = self._reduction_for(scale)
-        return _decoded_copies.get(self, reduction, lambda: self._decode(reduction))
+        return _decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
 
     def small_copy(self) -> Pixels:
         def shrink() -> Pixels:
@@ -108,12 +117,13 @@ class Photo:
     def pixels(self, scale: float) -> Pixels:
         """Return the photo with at least `scale` of its resolution, or in full."""
         coarse = self._reduction_for(scale) == self._working
-        if coarse and (small := self.small_copy()).scale >= min(1, SHARP_ENOUGH * scale):
-            return small
+        if coarse and self.small_copy().scale >= min(1, SHARP_ENOUGH * scale):
+            return self.small_copy()
         return self.decoded(scale)
 
+    @functools.cached_property
     def taken(self) -> datetime | None:
-        """Return the time of capture by the camera's clock, if the file has it."""
+        """The time of capture by the camera's clock, if the file has it."""
         with self._reading():
             details = exif_of(self._open()).get_ifd(ExifTags.IFD.Exif)
         try:
@@ -136,7 +146,8 @@ class Photo:
                 try:
                     return decode(image, reduction, owned=image is not self.source)
                 except OSError:
-                    if image is self.source or not (mended := with_end_marker(self._bytes())):
+                    mended = None if image is self.source else with_end_marker(self._bytes())
+                    if not mended:
                         raise
                 return decode(open_encoded(mended), reduction, owned=True)
 

@@ -4,32 +4,40 @@ import threading
 import weakref
 from collections.abc import Callable
 
+import cachetools
+
 from collage.photos.decode import Pixels
 
 
 class PixelCache:
-    """Holds pictures for as long as their owners live. Those of the owner that was least recently served give way."""
+    """Holds pictures for as long as their owners live. Those that were least recently used give way."""
 
     def __init__(self, most_bytes: int) -> None:
-        self.most_bytes = most_bytes
-        self._held: weakref.WeakKeyDictionary[object, dict[int, Pixels]] = weakref.WeakKeyDictionary()
+        self._held = cachetools.LRUCache[tuple[int, int], Pixels](most_bytes, lambda pixels: pixels.nbytes)
+        self._orphans: list[tuple[int, int]] = []
         self._lock = threading.Lock()
 
     def get(self, owner: object, key: int, make: Callable[[], Pixels]) -> Pixels:
+        entry = id(owner), key
         with self._lock:
-            self._held[owner] = own = self._held.pop(owner, {})
-        if key in own:
-            return own[key]
-        if (pixels := make()).nbytes <= self.most_bytes / 8:
+            self._drop_orphans()
+            pixels = self._held.get(entry)
+        if pixels is not None:
+            return pixels
+        pixels = make()
+        if pixels.nbytes <= self._held.maxsize / 8:
             with self._lock:
-                own[key] = pixels
-                self._make_room()
+                self._held[entry] = pixels
+            weakref.finalize(owner, self._owner_died, entry)
         return pixels
 
-    def _make_room(self) -> None:
-        sizes = {owner: sum(held.nbytes for held in copies.values()) for owner, copies in self._held.items()}
-        excess = sum(sizes.values()) - self.most_bytes
-        for eldest, size in sizes.items():
-            if excess > 0:
-                del self._held[eldest]
-                excess -= size
+    def _owner_died(self, entry: tuple[int, int]) -> None:
+        """The garbage collector may call this on a thread that holds the lock."""
+        self._orphans.append(entry)
+        if self._lock.acquire(blocking=False):
+            self._drop_orphans()
+            self._lock.release()
+
+    def _drop_orphans(self) -> None:
+        while self._orphans:
+            self._held.pop(self._orphans.pop(), None)

@@ -5,44 +5,60 @@ import statistics
 from collections.abc import Callable
 from typing import NamedTuple
 
-from collage.options import MOST_WEIGHT
-from collage.pages.arranging import tiles_of
-from collage.pages.margins import PageArea
-from collage.project.editor import NO_FRAMING, Editor
+from collage.pages import resizing
+from collage.pages.items import PhotoItem
+from collage.pages.page import Page
+from collage.project.project import Project
 from collage.render.cell_warp import magnification
 
-BLOWN_UP = 1.6
+BLOWN_UP = 1.6  # by eye, where a print starts to look soft
+MENDED = 1.5  # what a remedy aims at, which leaves room for rounding and for a gentle warp
 
 
 class Advice(NamedTuple):
+    """`mended` returns the project after the remedy."""
+
     problem: str
     remedy: str
-    apply: Callable[[], None]
+    mended: Callable[[], Project]
 
 
-def advise(editor: Editor) -> dict[int, Advice]:
-    """Return advice for each photo of the page that has a face cut, or that is visibly enlarged."""
-    project, found = editor.project, {}
-    fits = [project.fit_of(slot, editor.page) for slot in editor.slots]
-    boxes = PageArea.of(project.design).boxes(tiles_of(editor.slots))
-    scales = [
-        magnification(fit.warp, slot.photo.analysis.size, box[2:])
-        for slot, fit, box in zip(editor.slots, fits, boxes, strict=True)
-    ]
-    typical = statistics.median_low(scales)
-    for slot, fit, scale in zip(editor.slots, fits, scales, strict=True):
-        photo, direction = slot.photo.index, slot.direction
-        direct, enlarged = functools.partial(functools.partial, editor.direct, photo), f"Enlarged {scale:.1f}×"
-        if fit.faces_cut:
-            found[photo] = Advice("A face is cut", "Show it whole", direct(uncut=True))
-        elif scale <= BLOWN_UP:
-            continue
-        elif direction.zoom > 1:
-            found[photo] = Advice(enlarged, "Zoom out", direct(**NO_FRAMING))
-        elif typical > BLOWN_UP or direction.weight <= 1 / MOST_WEIGHT or not editor.can_resize_cells:
-            smaller = project.resized(tuple(max(1, round(side / scale * 1.3)) for side in project.design.size))  # type: ignore[arg-type]
-            found[photo] = Advice(enlarged, "Shrink the canvas", functools.partial(editor.adopt, smaller))
-        else:
-            weight = max(1 / MOST_WEIGHT, direction.weight * min(0.5, (1.3 / scale) ** 2))
-            found[photo] = Advice(enlarged, "Make it smaller", direct(weight=weight, locked=False))
+def advise(project: Project, page: Page) -> dict[int, Advice]:
+    """Return advice for each photo of a page that has a face cut, or that is visibly enlarged."""
+    found, scales = {}, {}
+    for item in page.photo_items:
+        planned, size = project.warp_of(page, item), project.photos[item.photo_id].analysis.size
+        scales[item.id] = magnification(planned.warp, size, planned.photo_placement(item.placement).size)
+        if planned.faces_cut and not item.direction.uncut:
+            found[item.photo_id] = Advice(
+                "A face is cut", "Show it whole", functools.partial(_shown_whole, project, page, item)
+            )
+    for item in page.photo_items:
+        scale = scales[item.id]
+        if scale > BLOWN_UP and item.photo_id not in found:
+            alone = statistics.median_low(scales.values()) <= BLOWN_UP
+            found[item.photo_id] = Advice(f"Enlarged {scale:.1f}×", *_less_enlarged(project, page, item, scale, alone))
     return found
+
+
+def _shown_whole(project: Project, page: Page, item: PhotoItem) -> Project:
+    uncut = page.with_item(item.model_copy(update={"direction": item.direction.overridden(uncut=True)}))
+    return project.with_pages(resizing.with_own_shape(project.arranger, uncut, item.photo_id))
+
+
+def _less_enlarged(
+    project: Project, page: Page, item: PhotoItem, scale: float, alone: bool
+) -> tuple[str, Callable[[], Project]]:
+    """Return the smallest change that is enough. A photo gets a smaller cell only if it is `alone` in needing one."""
+    zoom, (width, height) = item.direction.zoom, project.photos[item.photo_id].analysis.size
+    if scale / zoom <= MENDED:
+        return "Zoom out", lambda: project.with_pages(page.with_item(item.directed(zoom=max(1, zoom * MENDED / scale))))
+    if alone and item.direction.carrier in (None, "auto", "crop", "pad"):
+        unzoomed = page.with_item(item.directed(zoom=1))
+        smaller = resizing.with_cell_within(
+            project.arranger, unzoomed, item.photo_id, (width * MENDED, height * MENDED)
+        )
+        if smaller:
+            return "Make it smaller", lambda: project.with_pages(smaller)
+    sides = [max(1, round(side * MENDED / scale)) for side in project.design.size]
+    return "Shrink the canvas", lambda: project.resized((sides[0], sides[1]))

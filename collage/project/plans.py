@@ -8,55 +8,24 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path, PurePath
-from typing import Annotated, BinaryIO, Literal, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-import numpy as np
-from pydantic import Field
-
-from carriers.warps import Window
 from collage.errors import CollageError, PhotoError
-from collage.layout.tiles import is_partition
-from collage.options import Checked, Design, Direction
-from collage.pages.margins import PageArea
 from collage.photos.photo import MOST_BYTES, Photo
-from collage.photos.sources import MOST_PHOTOS
+from collage.project.plan_format import FORMAT, File, Plan, has_format, parse, to_text
 from scoring.atomic import Drafts
 
-FORMAT, VERSION = "retarget-collage", 1
 BUNDLE, INSIDE = ".collage", "plan.json"
-MOST_PLAN_BYTES, MOST_BUNDLE_BYTES = 20_000_000, 8_000_000_000
-MOST_PACKING = 10  # times smaller that a bundle may be than its files
+MOST_PLAN_BYTES, MOST_BUNDLE_BYTES = 1_000_000_000, 8_000_000_000  # a free-form warp takes up to 0.4 MB of a plan
+MOST_PACKING, UNPACKED_ANYWAY = 10, 20_000_000  # times smaller that a bundle may be than its files; bytes beyond that
 
 
-class Contents(NamedTuple):
-    design: Design
-    pages: list[list[tuple[Photo, Direction, Window]]]
+class PlanWithPhotos(NamedTuple):
+    """The plan's own `photos` and `background` say where these are stored, and are filled in when it is written."""
+
+    plan: Plan
+    photos: dict[int, Photo]
     background: Photo | None
-    handmade: bool
-
-    @property
-    def photos(self) -> list[Photo]:
-        return [photo for page in self.pages for photo, *_ in page]
-
-
-class File(Checked):
-    path: str = Field(max_length=4096)
-    sha256: str
-
-
-class PlannedCell(Checked):
-    photo: File
-    tile: Window
-    direction: Direction = Direction()
-
-
-class Plan(Checked):
-    format: Literal["retarget-collage"]
-    version: int
-    design: Design
-    background: File | None = None
-    handmade: bool = False
-    pages: list[Annotated[list[PlannedCell], Field(min_length=1)]] = Field(min_length=1)
 
 
 def check_name(path: Path) -> None:
@@ -72,80 +41,86 @@ def is_plan(path: Path) -> bool:
         if path.suffix.lower() == BUNDLE:
             return _is_bundle(path)
         with path.open("rb") as file:
-            fields = json.loads(file.read(MOST_PLAN_BYTES))
+            if FORMAT.encode() not in file.read(4096) and path.stat().st_size > UNPACKED_ANYWAY:
+                return False  # rather than read all of some other large file
+        fields = json.loads(path.read_bytes())
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return False
-    return _has_format(fields) and "pages" in fields
+    return has_format(fields) and "pages" in fields
 
 
-def write(contents: Contents, path: Path, drafts: Drafts) -> None:
+def write(stored: PlanWithPhotos, path: Path, drafts: Drafts) -> None:
     """Draft a plan or a bundle, by the path's extension."""
     check_name(path)
     with drafts.open(path) as file:
         if path.suffix.lower() == BUNDLE:
-            write_bundle(contents, file)
+            write_bundle(stored, file)
         else:
-            file.write(beside_photos(contents, path.resolve().parent).encode())
+            file.write(beside_photos(stored, path.resolve().parent).encode())
 
 
-def beside_photos(contents: Contents, folder: Path) -> str:
+def beside_photos(stored: PlanWithPhotos, folder: Path) -> str:
     """Return a plan whose paths are relative to `folder`."""
 
-    def refer(photo: Photo) -> File:
+    def refer(photo: Photo) -> tuple[str, str]:
         if photo.path is None:
             raise CollageError(f"{photo.name} is not a file, so a .json plan cannot refer to it. Save a {BUNDLE} file.")
         photo.check_unchanged()
         place = photo.path.parent.resolve() / photo.path.name
         relative = os.path.relpath(place, folder) if place.drive == folder.drive else place
-        return File(path=PurePath(relative).as_posix(), sha256=photo.digest())
+        return PurePath(relative).as_posix(), photo.digest()
 
-    return to_json(contents, refer)
+    return to_json(stored, refer)
 
 
-def write_bundle(contents: Contents, file: BinaryIO) -> None:
+def write_bundle(stored: PlanWithPhotos, file: BinaryIO) -> None:
     with zipfile.ZipFile(file, "w") as archive:
 
-        def store(photo: Photo) -> File:
+        def store(photo: Photo) -> tuple[str, str]:
             name = PurePath(photo.name.replace("\\", "/")).name.encode(errors="replace").decode()
-            archive.writestr(path := f"photos/{len(archive.filelist) + 1}/{name}", data := photo.file_bytes())
-            return File(path=path, sha256=hashlib.sha256(data).hexdigest())
+            path, data = f"photos/{len(archive.filelist) + 1}/{name}", photo.file_bytes()
+            archive.writestr(path, data)
+            return path, hashlib.sha256(data).hexdigest()
 
-        archive.writestr(INSIDE, to_json(contents, store))
-
-
-def to_json(contents: Contents, refer: Callable[[Photo], File]) -> str:
-    pages = [
-        [
-            {"photo": dict(refer(photo)), "tile": tile, "direction": direction.model_dump(exclude_defaults=True)}
-            for photo, direction, tile in page
-        ]
-        for page in contents.pages
-    ]
-    background = contents.background and dict(refer(contents.background))
-    head = {"format": FORMAT, "version": VERSION, "design": contents.design.model_dump()}
-    return json.dumps(head | {"background": background, "handmade": contents.handmade, "pages": pages}, indent=1) + "\n"
+        archive.writestr(INSIDE, to_json(stored, store))
 
 
-def read(path: Path) -> Contents:
+def to_json(stored: PlanWithPhotos, refer: Callable[[Photo], tuple[str, str]]) -> str:
+    """`refer` returns the path and the hash to write for a photo."""
+
+    def file_for(photo: Photo) -> File:
+        path, digest = refer(photo)
+        return File.checked(path=path, sha256=digest, turn=photo.turn)
+
+    photos = {id: file_for(photo) for id, photo in stored.photos.items()}
+    background = file_for(stored.background) if stored.background else None
+    return to_text(stored.plan.model_copy(update={"photos": photos, "background": background}))
+
+
+def read(path: Path) -> PlanWithPhotos:
     try:
         with path.open("rb") as file:
             if zipfile.is_zipfile(file):
                 return read_bundle(file)
             file.seek(0)
-            text = file.read(MOST_PLAN_BYTES + 1)
+            text = file.read(min(path.stat().st_size, MOST_PLAN_BYTES + 1))
     except OSError as error:
         raise CollageError(f"Cannot read {path}: {error.strerror}.") from error
-    folder = path.resolve().parent
-    return _contents(text, lambda name: Photo(place := os.path.normpath(folder / name.replace("\\", "/")), place))
+
+    def beside_plan(name: str) -> tuple[str, str]:
+        place = os.path.normpath(path.resolve().parent / name.replace("\\", "/"))
+        return place, place
+
+    return _with_photos(text, beside_plan)
 
 
-def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> Contents:
+def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> PlanWithPhotos:
     """Read a .collage file. Nothing outside it is opened."""
     file = io.BytesIO(file) if isinstance(file, bytes) else file
     try:
         with zipfile.ZipFile(file) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            most_bytes = min(most_bytes, MOST_PLAN_BYTES + MOST_PACKING * file.seek(0, os.SEEK_END))
+            most_bytes = min(most_bytes, UNPACKED_ANYWAY + MOST_PACKING * file.seek(0, os.SEEK_END))
             if sum(sizes.values()) > most_bytes:
                 raise CollageError(f"The project unpacks to more than the {most_bytes // 10**6} MB that it may.")
             loaded: dict[str, bytes] = {}
@@ -158,7 +133,7 @@ def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> 
                         loaded[name] = entry.read(sizes[name])
                 return loaded[name]
 
-            return _contents(unpack(INSIDE, MOST_PLAN_BYTES), lambda name: Photo(unpack(name), PurePath(name).name))
+            return _with_photos(unpack(INSIDE, MOST_PLAN_BYTES), lambda name: (unpack(name), PurePath(name).name))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CollageError(f"This is not a whole {BUNDLE} file: {error}.") from error
 
@@ -166,18 +141,17 @@ def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> 
 def _is_bundle(path: Path) -> bool:
     with zipfile.ZipFile(path) as archive, archive.open(INSIDE) as entry:
         others = [name for name in archive.namelist() if name != INSIDE and not name.startswith("photos/")]
-        return not others and _has_format(json.loads(entry.read(MOST_PLAN_BYTES)))
+        return not others and has_format(json.loads(entry.read(MOST_PLAN_BYTES)))
 
 
-def _has_format(fields: object) -> bool:
-    return isinstance(fields, dict) and fields.get("format") == FORMAT
-
-
-def _contents(text: bytes, open_photo: Callable[[str], Photo]) -> Contents:
-    plan, faults = _parse(text), []
+def _with_photos(text: bytes, find: Callable[[str], tuple[str | bytes, str]]) -> PlanWithPhotos:
+    """`find` returns the source and the name of the photo at a path."""
+    if len(text) > MOST_PLAN_BYTES:
+        raise CollageError(f"A plan may have at most {MOST_PLAN_BYTES // 10**6} MB.")
+    plan, faults = parse(text), []
 
     def verified(file: File) -> Photo:
-        photo = open_photo(file.path)
+        photo = Photo(*find(file.path), file.turn)
         try:
             if photo.digest() != file.sha256:
                 faults.append(f"{photo.name} has changed since the plan was saved.")
@@ -185,29 +159,8 @@ def _contents(text: bytes, open_photo: Callable[[str], Photo]) -> Contents:
             faults.append(f"{photo.name} is missing or unreadable: {error.reason}.")
         return photo
 
-    pages = [[(verified(cell.photo), cell.direction, cell.tile) for cell in page] for page in plan.pages]
+    photos = {id: verified(file) for id, file in plan.photos.items()}
     background = verified(plan.background) if plan.background else None
     if faults:
         raise CollageError("\n".join(faults[:20]))
-    return Contents(plan.design, pages, background, plan.handmade)
-
-
-def _parse(text: bytes) -> Plan:
-    if len(text) > MOST_PLAN_BYTES:
-        raise CollageError(f"A plan may have at most {MOST_PLAN_BYTES // 10**6} MB.")
-    try:
-        fields = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise CollageError(f"This is not a plan: {error}.") from error
-    if not _has_format(fields):
-        raise CollageError(f"This is not a plan of {FORMAT}.")
-    if isinstance(version := fields.get("version"), int) and version > VERSION:
-        raise CollageError(f"The plan is version {version}, but this program reads up to {VERSION}. Upgrade {FORMAT}.")
-    plan = Plan.checked(**fields)
-    if sum(map(len, plan.pages)) > MOST_PHOTOS:
-        raise CollageError(f"The plan has more than {MOST_PHOTOS} photos, which is the most that one job takes.")
-    for number, page in enumerate(plan.pages, 1):
-        if not is_partition(tiles := np.array([cell.tile for cell in page])):
-            raise CollageError(f"The cells of page {number} of the plan overlap or leave holes.")
-        PageArea.of(plan.design).boxes(tiles)
-    return plan
+    return PlanWithPhotos(plan, photos, background)

@@ -1,9 +1,9 @@
-"""A collage or a book before it is drawn: photos in tiles on pages. It can be drawn at any size."""
+"""A collage or a book before it is drawn: pages of items, and their photos. It can be drawn at any size."""
 
 import io
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -11,42 +11,49 @@ from typing import Any
 
 import numpy as np
 
+from carriers.backend.batch import each
+from carriers.backend.device import device_namespace
 from carriers.sizes import Size, fit_within
 from collage.errors import CollageError
 from collage.layout.assignment import assign_tiles
 from collage.layout.tiles import reading_order
 from collage.options import Design, Direction, MachineOptions
-from collage.pages.arranging import Page, Slot, alternatives, on_tiles, problem_of, tiles_of
-from collage.pages.margins import PageArea
+from collage.pages.arranging import Arranger
+from collage.pages.items import PhotoItem
+from collage.pages.page import Page
+from collage.pages.promises import keeps_weights
 from collage.photos import signature
-from collage.photos.album import Progress, Skipped, files_of, no_progress, score_all
+from collage.photos.album import Progress, ScoredPhoto, Skipped, files_of, no_progress, score_all
 from collage.photos.photo import Photo
 from collage.project import destinations, plans
+from collage.project.plan_format import Plan
 from collage.project.results import Collage
 from collage.project.saving import Target
 from collage.render import encoding
-from collage.render.cell_warp import Fit
-from collage.render.drawing import draw, plan_cell
+from collage.render.cell_warp import CellWarp, WarpPlanner
+from collage.render.drawing import draw
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """It never changes: an `Editor` makes new ones. `photos`, `skipped` and `left_out` are as in a `Collage`."""
+    """The design, the pages and the scored photos of a collage or a book. It is immutable: an `Editor` makes new ones.
+
+    A photo's id is its index in `sources`, which has all that was ever given, or None where that is no longer known.
+    `skipped` and `left_out` are as in a `Collage`.
+    """
 
     design: Design
+    photos: Mapping[int, ScoredPhoto] = field(repr=False)
     pages: tuple[Page, ...]
+    next_id: int  # for a page or an item
+    sources: list[Any] = field(repr=False)
     background: Photo | None = None
-    handmade: bool = False  # cells were moved by hand, so later changes disturb them as little as they can
-    photos: list[Any] = field(default_factory=list, repr=False)
     skipped: list[Skipped] = field(default_factory=list)
     left_out: list[Skipped] = field(default_factory=list)
     machine: MachineOptions = field(default_factory=MachineOptions, repr=False)
     files: list[Path] = field(default_factory=list, repr=False)  # all that it was arranged from, used or not
     paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
-
-    @property
-    def slots(self) -> list[Slot]:
-        return [slot for page in self.pages for slot in page]
+    exact_lengths: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Design.resized`
 
     @property
     def is_book(self) -> bool:
@@ -55,45 +62,66 @@ class Project:
     @property
     def inputs(self) -> list[Path]:
         """Every file that saving must spare."""
-        return self.files + files_of([*(slot.photo for slot in self.slots), self.background])
+        return self.files + files_of([*self.photos.values(), self.background])
 
-    def with_page(self, index: int, page: Page, **changes: Any) -> "Project":
-        return replace(self, pages=(*self.pages[:index], page, *self.pages[index + 1 :]), **changes)
+    @property
+    def arranger(self) -> Arranger:
+        return Arranger(self.design, self.photos)
+
+    def find(self, photo: int) -> tuple[Page, PhotoItem]:
+        """Return the page that a photo is on, and its item."""
+        for page in self.pages:
+            for item in page.photo_items:
+                if item.photo_id == photo:
+                    return page, item
+        raise CollageError(f"There is no photo {photo}.")
+
+    def with_pages(self, *changed: Page) -> "Project":
+        """Put each page in the place of the one that has its id."""
+        by_id = {page.id: page for page in changed}
+        return replace(self, pages=tuple(by_id.get(page.id, page) for page in self.pages))
+
+    def with_design(self, design: Design) -> "Project":
+        """Return the same cells on the canvas of another design."""
+        return replace(self, design=design, pages=tuple(page.on_canvas(self.design, design) for page in self.pages))
 
     def resized(self, size: Size | str | None = None, dpi: int | None = None) -> "Project":
         """Return the same cells on another canvas, for good. Gaps, margins and corners scale with it."""
-        return replace(self, design=self.design.resized(size, dpi))
+        design, lengths = self.design.resized(size, dpi, self.exact_lengths)
+        return replace(self.with_design(design), exact_lengths=lengths)
 
     def alternatives(self, count: int = 4, page: int = 0) -> list["Project"]:
         """Return up to `count` distinct good layouts of a page, the best first. Locked cells stay."""
-        found = alternatives(self.pages[page], self.design, count, earlier=self.pages[page])
-        return [self.with_page(page, slots, handmade=False) for slots in found]
+        now = self.pages[page]
+        same_cells = now.has_fixed_cells and any(item.direction.locked for item in now.photo_items)
+        best, *others = self.arranger.layouts(now, count, same_cells=same_cells)
+        return [self.with_pages(other) for other in (best, *others) if other is best or keeps_weights(now, other)]
 
     def placed(self, placement: str, tiles: np.ndarray | None = None, page: int = 0) -> "Project":
         """Fill the page's tiles, or others, by a placement: "optimal", "greedy" or "blind". Directions are ignored."""
-        slots = [replace(slot, direction=Direction()) for slot in self.pages[page]]
-        tiles = tiles_of(slots) if tiles is None else tiles
+        now = self.pages[page]
+        plain = now.with_photo_items([item.model_copy(update={"direction": Direction()}) for item in now.photo_items])
+        tiles = now.tile_array() if tiles is None else tiles
         tiles = tiles[reading_order(tiles)]
-        problem = problem_of(slots, self.design.changed(placement=placement, order="free"))
-        return self.with_page(page, on_tiles(slots, tiles[assign_tiles(problem, tiles)]))
+        problem = self.arranger.problem(plain, placement=placement, ordered=False)
+        return self.with_pages(plain.on_tiles(tiles[assign_tiles(problem, tiles)], self.design))
 
-    def fit_of(self, slot: Slot, page: int = 0) -> Fit:
-        """Return the warp and the damage of one of a page's slots, without drawing it."""
-        [box] = PageArea.of(self.design).boxes(tiles_of([slot]))
-        return plan_cell(slot, self.design, box, len(self.pages[page]), self.machine.device)[0]
+    def warp_of(self, page: Page, item: PhotoItem) -> CellWarp:
+        """Return an item's warp and its damage, without drawing it."""
+        return self._planner(page).warp_of(item, self.photos[item.photo_id])
 
     def mean_damage(self) -> float:
-        return fmean(self.fit_of(slot, at).damage.total for at, page in enumerate(self.pages) for slot in page)
+        return fmean(self.warp_of(page, item).damage.total for page in self.pages for item in page.photo_items)
 
     def render(
         self, size: Size | str | None = None, *, dpi: int | None = None, page: int = 0, progress: Progress = no_progress
     ) -> Collage:
         """Draw a page, by default at the design's own size."""
-        return self._draw(self.design.resized(size, dpi), page, progress)
+        return self._draw(self._design_at(size, dpi), page, progress)
 
     def preview(self, long_side: int, page: int = 0) -> Collage:
         """Draw a page no larger than this: the same picture, bleed and all."""
-        small = self.design.resized(fit_within(self.design.size, long_side))
+        small = self._design_at(fit_within(self.design.size, long_side))
         try:
             return self._draw(small.changed(bleed=round(self.design.bleed * small.size[0] / self.design.size[0])), page)
         except CollageError:  # a cell may vanish at that size
@@ -119,7 +147,7 @@ class Project:
         encoding.kind_of(picture.suffix)
         as_named = destinations.page_paths(picture, len(self.pages)) == [picture]
         target = Target(picture, overwrite=overwrite or as_named)
-        return target.save([self], self.design.resized(size, dpi), progress)[0]
+        return target.save([self], self._design_at(size, dpi), progress)[0]
 
     def encode(self, extension: str = "jpg", progress: Progress = no_progress) -> bytes:
         """Return one image or PDF. Several pages as images come in a ZIP archive."""
@@ -128,7 +156,8 @@ class Project:
         files = self.encoded_files(kind, self.design, progress)
         if len(names) == 1:
             return next(files)
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
             for name, data in zip(names, files, strict=True):
                 archive.writestr(str(name), data)
         return file.getvalue()
@@ -148,31 +177,58 @@ class Project:
         """Write a .json plan, which refers to the photos' files, or a .collage file, which holds them too."""
         target = Path(path).expanduser()
         with destinations.writing([target], self.inputs, overwrite=True) as drafts:
-            plans.write(self.contents, target, drafts)
+            plans.write(self.to_plan(), target, drafts)
 
     def bundle(self) -> bytes:
         """Return the bytes of a .collage file."""
-        plans.write_bundle(self.contents, file := io.BytesIO())
+        file = io.BytesIO()
+        plans.write_bundle(self.to_plan(), file)
         return file.getvalue()
 
-    @property
-    def contents(self) -> plans.Contents:
-        pages = [[(slot.photo.original, slot.direction, slot.tile) for slot in page] for page in self.pages]
-        return plans.Contents(self.design, pages, self.background, self.handmade)
+    def to_plan(self) -> plans.PlanWithPhotos:
+        """Return what a project file holds. Every warp that is not yet planned is planned now."""
+        plan = Plan.model_construct(
+            design=self.design,
+            exact_lengths=dict(self.exact_lengths),
+            paged=self.paged,
+            next_photo=len(self.sources),
+            next_id=self.next_id,
+            photos={},
+            pages=[self._with_stored_warps(page) for page in self.pages],
+        )
+        return plans.PlanWithPhotos(plan, {id: photo.original for id, photo in self.photos.items()}, self.background)
 
     @classmethod
-    def of_contents(cls, contents: plans.Contents, machine: MachineOptions, progress: Progress) -> "Project":
-        photos = contents.photos
-        scored, skipped = score_all(photos, machine, progress)
+    def from_plan(cls, stored: plans.PlanWithPhotos, machine: MachineOptions, progress: Progress) -> "Project":
+        plan, originals, background = stored
+        scored, skipped = score_all(list(originals.values()), machine, progress)
         if skipped:
             raise CollageError("\n".join(["The project has photos that cannot be read.", *map(str, skipped)]))
-        remaining = iter(scored)
-        pages = tuple(tuple(Slot(next(remaining), *rest) for _, *rest in page) for page in contents.pages)  # type: ignore[arg-type]
-        sources = [photo.source for photo in photos]
-        design, background, files = contents.design, contents.background, files_of([*photos, contents.background])
-        return cls(design, pages, background, contents.handmade, sources, machine=machine, files=files)
+        return cls(
+            plan.design,
+            {id: replace(photo, index=id) for id, photo in zip(originals, scored, strict=True)},
+            tuple(plan.pages),
+            plan.next_id,
+            [originals[id].source if id in originals else None for id in range(plan.next_photo)],
+            background,
+            machine=machine,
+            files=files_of([*originals.values(), background]),
+            paged=plan.paged,
+            exact_lengths=plan.exact_lengths,
+        )
+
+    def _planner(self, page: Page) -> WarpPlanner:
+        return WarpPlanner(page, self.design, self.machine.device)
+
+    def _with_stored_warps(self, page: Page) -> Page:
+        photos = [self.photos[item.photo_id] for item in page.photo_items]
+        xp, planner = device_namespace(self.machine.device), self._planner(page)
+        stored = {item.id: item for item in each(xp, planner.with_stored_warp, page.photo_items, photos)}
+        return page.updated(items=tuple(stored.get(item.id, item) for item in page.items))
+
+    def _design_at(self, size: Size | str | None, dpi: int | None = None) -> Design:
+        return self.design.resized(size, dpi, self.exact_lengths)[0]
 
     def _draw(self, design: Design, page: int, progress: Progress = no_progress) -> Collage:
-        image, cells = draw(self.pages[page], self.design, design, self.background, self.machine.device, progress)
-        cells.sort(key=lambda cell: cell.photo)
-        return Collage(image, cells, self.skipped, self.left_out, self.photos, design, self.inputs)
+        image, cells = draw(self._planner(self.pages[page]), self.photos, design, self.background, progress)
+        return Collage(image, cells, self.skipped, self.left_out, self.sources, design, self.inputs)

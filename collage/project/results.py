@@ -8,42 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from carriers import Damage, RetargetedImage
-from carriers.sizes import Size
-from carriers.warps import Warp
+from carriers import RetargetedImage
 from collage.options import Design
-from collage.pages.margins import Box
 from collage.photos import signature
 from collage.photos.album import Given, ScoredPhoto, Skipped
 from collage.project import destinations
 from collage.render import encoding
-from collage.render.cell_warp import magnification
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One photo's place in a collage.
-
-    `photo` is an index into `Collage.photos`, `number` counts cells from 1 in reading order, and `box` is x, y, width,
-    height.
-    """
-
-    photo: int
-    number: int
-    box: Box
-    carrier: str
-    warp: Warp = field(repr=False)
-    damage: Damage
-    faces_cut: int
-    source_size: Size
-
-    @property
-    def magnification(self) -> float:
-        return magnification(self.warp, self.source_size, self.box[2:])
-
-    def source_xy(self) -> np.ndarray:
-        """Return the (x, y) source pixel shown by each of the cell's pixels, (height, width, 2); NaN if none."""
-        return self.warp.source_xy(self.source_size, self.box[2:])
+from collage.render.cell import Cell
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Target:
         pictures = [destinations.page_paths(book, len(first.pages)) for book in books]
         with destinations.writing(paths, inputs, overwrite=self.overwrite) as drafts:
             for project, plan in zip(projects, self.plans(len(projects)), strict=False):
-                plans.write(project.contents, plan, drafts)
+                plans.write(project.to_plan(), plan, drafts)
             for project, pages in zip(projects, pictures, strict=True):
                 for path, data in zip(pages, project.encoded_files(kind, design, progress), strict=True):
                     drafts.write(path, data)

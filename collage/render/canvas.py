@@ -1,72 +1,120 @@
-"""A canvas that photos are laid on: its background, their transparency and their rounded corners."""
+"""A canvas, and the layers that are composited on it from back to front."""
 
-from dataclasses import replace
 from types import ModuleType
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from carriers.backend.device import Array, to_host
-from carriers.render.rendering import render
+from carriers.backend.device import Array, namespace, to_host
+from carriers.render.rendering import BAND, render, render_premultiplied, within_alpha
 from carriers.sizes import Size
-from carriers.warps import AxisWarp, PadWarp, Warp
-from collage.pages.margins import Box
+from carriers.warps import AxisWarp, Warp
+from collage.errors import CollageError
+from collage.pages import outlines
+from collage.pages.items import Placement
 from collage.photos.photo import Photo
+from collage.render import lettering
 
-BAND = 256  # rows blended at a time
+LONGEST_TURNED = 32_000  # pixels: the most that OpenCV warps
 
 
-def rgba(colour: str) -> bytes:
-    """Take a design's background."""
-    return bytes(4) if colour == "transparent" else bytes.fromhex(colour[1:].ljust(8, "f"))
+class Layer(NamedTuple):
+    """RGB or premultiplied RGBA `pixels`, whose top left corner lies at (x, y) and whose corners are to be rounded."""
+
+    pixels: Array
+    x: int
+    y: int
+    radius: int = 0
+
+
+def colour_channels(colour: str) -> tuple[int, ...]:
+    """Return the red, green, blue and alpha of a checked colour option."""
+    return (0, 0, 0, 0) if colour == "transparent" else tuple(bytes.fromhex(colour[1:].ljust(8, "f")))
 
 
 class Canvas:
-    """RGB, or premultiplied RGBA if the background lets anything through. Threads may lay different cells at once."""
+    """RGB, or premultiplied RGBA if the background lets anything through. Threads may lay layers that lie apart."""
 
     def __init__(self, size: Size, colour: str, picture: Photo | None, xp: ModuleType) -> None:
-        *rgb, alpha = rgba(colour)
-        channels = rgb if alpha == 255 else [*(round(value * alpha / 255) for value in rgb), alpha]
-        self.xp, self.pixels = xp, xp.empty((size[1], size[0], len(channels)), xp.uint8)
+        red, green, blue, alpha = colour_channels(colour)
+        channels = [round(value * alpha / 255) for value in (red, green, blue)] + ([] if alpha == 255 else [alpha])
+        self.xp, self.size, self.pixels = xp, size, xp.empty((size[1], size[0], len(channels)), xp.uint8)
         self.pixels[:] = xp.asarray(np.tile(np.array(channels, np.uint8), (size[0], 1)))
         if picture:
             source = picture.small_copy().size
-            self.lay(picture, AxisWarp.of_middle(source, size, xp), np.divide(size, source).max(), (0, 0, *size))
+            warp, scale = AxisWarp.of_middle(source, size, xp), np.divide(size, source).max()
+            self.lay(self.photo_layer(picture, warp, scale, Placement(box=(0, 0, *size))))
 
-    def lay(self, photo: Photo, warp: Warp, scale: float, box: Box, radius: int = 0) -> None:
-        """Render a warp of the photo, which it magnifies by `scale`, into a box."""
-        xp, (x, y, width, height), source = self.xp, box, photo.pixels(scale)
-        target, radius = self.pixels[y : y + height, x : x + width], min(radius, width // 2, height // 2)
-        corners = [target[::down, ::across][:radius, :radius] for down in (1, -1) for across in (1, -1) if radius]
-        behind = [corner.copy() for corner in corners]
+    def photo_layer(self, photo: Photo, warp: Warp, scale: float, placement: Placement, radius: int = 0) -> Layer:
+        """Render a warp of the photo, which it magnifies by `scale`."""
+        xp, source = self.xp, photo.pixels(scale)
         if source.alpha is None:
-            target[..., :3], target[..., 3:] = render(xp.asarray(source.rgb), warp, (width, height)), 255
+            pixels = render(xp.asarray(source.rgb), warp, placement.size)
         else:
-            on_white, alpha = (
-                render(xp.asarray(image), replace(warp, fill=fill) if isinstance(warp, PadWarp) else warp, box[2:])
-                for image, fill in ((source.rgb, (255, 255, 255)), (source.alpha[..., None].repeat(3, 2), (0, 0, 0)))
+            pixels = render_premultiplied(
+                xp.asarray(source.premultiplied()), xp.asarray(source.alpha), warp, placement.size
             )
+        return self._placed(pixels, placement, radius)
+
+    def write(self, text: str, placement: Placement, *, colour: str | None = None, label: bool = False) -> None:
+        """Lay a line of text. Without a colour it is black or white, as reads best on what is there now."""
+        if min(placement.size) < 2:
+            return
+        x, y, width, height = outlines.bounds(placement, self.size)
+        if colour:
+            ink = colour_channels(colour)
+        elif label:
+            ink = lettering.WHITE
+        else:
+            ink = lettering.ink_for(to_host(self.pixels[y : y + height, x : x + width]))  # waits for the device
+        self.lay(
+            self._placed(self.xp.asarray(lettering.lettering(text, placement.size, ink, label=label)), placement, 0)
+        )
+
+    def lay(self, layer: Layer) -> None:
+        """Composite a layer over what is there. An opaque one is written straight in."""
+        height, width = layer.pixels.shape[:2]
+        target = self.pixels[layer.y : layer.y + height, layer.x : layer.x + width]
+        corners = outlines.corners_of(target, layer.radius)
+        behind = [corner.copy() for corner in corners]
+        if layer.pixels.shape[2] == 3:
+            target[..., :3], target[..., 3:] = layer.pixels, 255
+        else:
             for top in range(0, height, BAND):
-                self._blend(*(values[top : top + BAND] for values in (target, on_white, alpha[..., :1])))
+                _over(target[top : top + BAND], layer.pixels[top : top + BAND])
         for corner, old in zip(corners, behind, strict=True):
-            inside = self._quarter_disc(radius)[..., None]
-            corner[:] = (inside * corner + (1 - inside) * old + 0.5).astype(xp.uint8)
+            inside = self.xp.asarray(outlines.quarter_disc(len(corner)))[..., None]
+            corner[:] = (inside * corner + (1 - inside) * old + 0.5).astype(self.xp.uint8)
 
     def finished(self) -> np.ndarray:
-        """Return RGB or straight RGBA. This is the one download of pixels from the device."""
-        pixels = to_host(self.pixels)
+        """Return RGB or straight RGBA, on the host."""
+        pixels = to_host(self.pixels)  # waits for the device
         if pixels.shape[2] == 3:
             return pixels
-        return np.array(Image.frombuffer("RGBa", pixels.shape[1::-1], pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
+        return np.array(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
 
-    def _blend(self, target: Array, on_white: Array, alpha: Array) -> None:
-        """What shows through a photo is white in `on_white`. Exchange that for what is behind it here."""
-        xp = self.xp
-        over = xp.concatenate([on_white, xp.full_like(alpha, 255)], 2)[..., : target.shape[2]]
-        clear = 1 - alpha.astype(xp.float32) / 255
-        target[:] = xp.clip(over + clear * (target.astype(xp.float32) - 255) + 0.5, 0, 255).astype(xp.uint8)
+    def _placed(self, pixels: Array, placement: Placement, radius: int) -> Layer:
+        """Cut upright pixels to their outline, turn them, and keep the part that is on the canvas."""
+        x, y, width, height = box = outlines.bounds(placement, self.size)
+        if placement.is_plain and box == placement.pixel_box:
+            return Layer(pixels, x, y, radius)
+        if not (width and height):
+            return Layer(self.xp.zeros((0, 0, 3), self.xp.uint8), 0, 0)
+        if max(*placement.size, width, height) > LONGEST_TURNED:
+            raise CollageError(f"An item that is turned or clipped may have up to {LONGEST_TURNED} pixels a side.")
+        upright = to_host(pixels)  # waits for the device
+        upright = cv2.cvtColor(upright, cv2.COLOR_RGB2RGBA) if upright.shape[2] == 3 else upright
+        covered = cv2.multiply(upright, cv2.merge([outlines.coverage(placement, radius)] * 4), dtype=cv2.CV_16S)
+        matrix = outlines.to_canvas(placement)
+        matrix[:, 2] -= x, y
+        turned = cv2.warpAffine(covered, matrix, (width, height), flags=cv2.INTER_CUBIC)
+        bands = [within_alpha(turned[top : top + BAND]) for top in range(0, height, BAND)]
+        return Layer(self.xp.asarray(np.concatenate(bands)), x, y)
 
-    def _quarter_disc(self, radius: int) -> Array:
-        """Return how much of each pixel of the top left corner lies inside the rounded cell."""
-        offsets = radius - 0.5 - self.xp.arange(radius, dtype=self.xp.float32)
-        return self.xp.clip(radius + 0.5 - self.xp.hypot(offsets, offsets[:, None]), 0, 1)
+
+def _over(target: Array, layer: Array) -> None:
+    xp = namespace(target)
+    clear = 1 - layer[..., 3:].astype(xp.float32) / 255
+    target[:] = xp.minimum(layer[..., : target.shape[2]] + clear * target + 0.5, 255).astype(xp.uint8)

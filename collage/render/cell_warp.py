@@ -1,50 +1,149 @@
-"""Plan the warp that fits one photo to its cell, as directed."""
+"""Plan the warp that fits one photo to its cell, as directed, and find a place for its caption."""
 
+import hashlib
 import math
+import threading
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
-from carriers.backend.device import Device, device_namespace, to_host
+from carriers.backend import Device
+from carriers.backend.device import device_namespace, to_host
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage, measure
 from carriers.measure.footprint import footprint
-from carriers.measure.visibility import Visibility
 from carriers.methods import crop
 from carriers.retargeting import plan
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp, Window
-from collage.options import Direction
+from collage.options import Design, Direction
+from collage.options.checked import one_line
+from collage.pages import outlines
+from collage.pages.items import PhotoItem, Placement
+from collage.pages.margins import PageArea
+from collage.pages.page import Page
+from collage.pages.stored_warp import Caption, StoredWarp, as_stored, packed
 from collage.photos.album import ScoredPhoto
 from collage.photos.masks import painted_mask
+from collage.render import lettering
 
+SAME_SHAPE = 0.01  # log of the difference in aspect ratio below which two cells, or canvases, share their warps
 UNNOTICED = 0.02  # log of the squeeze that an uncut photo takes before it is padded instead
-WHOLE_FACE = 0.9
-REMEMBERED = 4  # warps for each photo
+WHOLE_FACE = 0.9  # share of a face that must show, as in the benchmarks
+
+_remembering = threading.Lock()
 
 
-class Fit(NamedTuple):
+class CellWarp(NamedTuple):
     carrier: str
     warp: Warp
     damage: Damage
-    faces_cut: int  # that are partly or wholly out of the cell
+    faces_cut: int  # that are partly or wholly out of sight
+    caption: Caption | None = None
+
+    def photo_placement(self, placement: Placement) -> Placement:
+        """Return the part of its item's placement that the photo has: all, unless the caption is beneath it."""
+        if self.caption and self.caption.beneath:
+            return placement.part((0, 0, 1, self.caption.window[1]))
+        return placement
 
 
-def fit(photo: ScoredPhoto, direction: Direction, size: Size, carrier: str, device: Device, seen: Window) -> Fit:
-    """Plan for a cell of this size, of which the window `seen` is left after trimming."""
-    carrier = direction.carrier or carrier
-    key = size, seen, carrier, device, direction.uncut, direction.zoom, direction.pan, direction.keep
-    if (found := photo.fits.get(key)) is None:
-        xp, protect = device_namespace(device), painted_mask(direction.keep, photo.analysis.aspect)
-        content = photo.analysis.content(
-            lambda: xp.asarray(photo.original.small_copy().rgb), protect=protect, visibility=Visibility(seen), xp=xp
+@dataclass(frozen=True)
+class WarpPlanner:
+    """Plans the photos of one page, which lies on the canvas of this design."""
+
+    page: Page
+    design: Design
+    device: Device
+
+    def warp_of(self, item: PhotoItem, photo: ScoredPhoto) -> CellWarp:
+        """Return the warp that the item's plan stored if that still serves, or else a new one."""
+        request, stored = self._request(item, photo), item.warp
+        width, height = item.placement.size
+        if stored and stored.request == request and abs(math.log(stored.aspect * height / width)) < SAME_SHAPE:
+            warp = stored.geometry.unpacked(device_namespace(self.device))
+            return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut, stored.caption)
+        key = request, width, height, self._caption_lengths(item), self.device
+        with _remembering:
+            found = photo.warps.get(key)
+        if found is None:
+            found = self._with_caption(item, photo)
+            with _remembering:
+                photo.warps[key] = found
+        return found
+
+    def with_stored_warp(self, item: PhotoItem, photo: ScoredPhoto) -> PhotoItem:
+        found, (width, height) = self.warp_of(item, photo), item.placement.size
+        stored = StoredWarp(
+            request=self._request(item, photo),
+            aspect=width / height,
+            carrier=found.carrier,
+            geometry=packed(found.warp),
+            damage=found.damage,
+            faces_cut=found.faces_cut,
+            caption=found.caption,
         )
-        name, warp, damage = _plan(content, direction, size, carrier)
-        found = Fit(name, warp, damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
-        for eldest in list(photo.fits)[: 1 - REMEMBERED]:
-            photo.fits.pop(eldest, None)
-        photo.fits[key] = found
-    return found
+        return item.model_copy(update={"warp": stored})
+
+    def _request(self, item: PhotoItem, photo: ScoredPhoto) -> str:
+        """Return a fingerprint of all that decides a warp, but for the analysis and the size of the cell."""
+        direction, placement, above = item.direction, item.placement, outlines.placements_above(self.page, item)
+        framing = direction.model_dump(include={"uncut", "zoom", "pan", "keep"})
+        hiding: list[object] = [np.round(PageArea.of(self.design).untrimmed(placement.pixel_box), 4).tolist()]
+        if above or not placement.is_plain:
+            hiding += [
+                self.design.full_size,
+                self.design.bleed,
+                *(each.model_dump_json() for each in (placement, *above)),
+            ]
+        request = direction.carrier or self.design.carrier, framing, caption_of(item, photo, self.design), hiding
+        return hashlib.sha256(ascii((photo.original.turn, request)).encode()).hexdigest()[:16]
+
+    def _caption_lengths(self, item: PhotoItem) -> tuple[int, int]:
+        """Return a caption's height, and how far it stays from the cell's edges."""
+        design, cells = self.design, max(6, len(self.page.items))
+        height = round(lettering.CAPTION_HEIGHT * math.sqrt(math.prod(design.size) / cells))
+        trimmed = 0 if PageArea.of(design).origin[0] else design.bleed
+        return height, height // 3 + min(design.corners, min(item.placement.size) // 2) // 4 + trimmed
+
+    def _with_caption(self, item: PhotoItem, photo: ScoredPhoto) -> CellWarp:
+        found, text = self._planned(item, photo, item.placement), caption_of(item, photo, self.design)
+        size, (height, inset) = item.placement.size, self._caption_lengths(item)
+        if not text or min(height, size[1] // 3) < 1:
+            return found
+        lettering.check_letters(text)
+        spot = lettering.caption_spot(text, height, size, inset, found.warp, photo.analysis)
+        if spot:
+            x, y, width, _ = spot
+            window = x / size[0], y / size[1], (x + width) / size[0], (y + height) / size[1]
+            return found._replace(caption=Caption(window=window, beneath=False))
+        top = 1 - min(height, size[1] // 3) / size[1]
+        shorter = self._planned(item, photo, item.placement.part((0, 0, 1, top)))
+        return shorter._replace(caption=Caption(window=(0.02, top, 0.98, 1), beneath=True))
+
+    def _planned(self, item: PhotoItem, photo: ScoredPhoto, placement: Placement) -> CellWarp:
+        xp, direction, size = device_namespace(self.device), item.direction, placement.size
+        content = photo.analysis.content(
+            lambda: xp.asarray(photo.original.small_copy().rgb),
+            protect=painted_mask(direction.keep, photo.analysis.aspect),
+            visibility=outlines.visibility(
+                placement, outlines.placements_above(self.page, item), PageArea.of(self.design)
+            ),
+            xp=xp,
+        )
+        carrier, warp, damage = _plan(content, direction, size, direction.carrier or self.design.carrier)
+        return CellWarp(carrier, as_stored(warp), damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
+
+
+def caption_of(item: PhotoItem, photo: ScoredPhoto, design: Design) -> str:
+    if item.direction.caption or design.captions == "none":
+        return item.direction.caption
+    if design.captions == "name":
+        return one_line(PurePath(photo.name).stem)
+    taken = photo.original.taken
+    return taken.date().isoformat() if taken else ""
 
 
 def window_of(warp: Warp) -> Window:

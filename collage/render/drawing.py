@@ -1,92 +1,103 @@
 """Draw one page."""
 
 import math
-from collections.abc import Sequence
-from pathlib import PurePath
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from carriers.backend.batch import each
-from carriers.backend.device import Device, device_namespace
-from collage.layout.tiles import cell_numbers
-from collage.options import Design, one_line
-from collage.pages.arranging import Slot, tiles_of
-from collage.pages.margins import Box, PageArea
-from collage.photos.album import Progress
+from carriers.backend.device import device_namespace
+from collage.options import Design
+from collage.pages import outlines
+from collage.pages.items import PhotoItem, Placement, TextItem
+from collage.pages.margins import PageArea
+from collage.pages.page import Page
+from collage.photos.album import Progress, ScoredPhoto
 from collage.photos.photo import Photo
-from collage.project.results import Cell
-from collage.render import lettering
-from collage.render.canvas import Canvas
-from collage.render.cell_warp import Fit, fit, magnification
-
-SAME_SHAPE = 0.01  # log of the difference in aspect ratio below which two canvases share their warps
-
-
-class Caption(NamedTuple):
-    """`box` is in fractions of the cell. It lies on the photo or, if faces leave no room there, beneath it."""
-
-    text: str
-    box: np.ndarray
-    beneath: bool
+from collage.render.canvas import Canvas, Layer
+from collage.render.cell import Cell
+from collage.render.cell_warp import SAME_SHAPE, CellWarp, WarpPlanner, caption_of, magnification
 
 
 def draw(
-    page: Sequence[Slot], design: Design, output: Design, background: Photo | None, device: Device, progress: Progress
+    planner: WarpPlanner,
+    photos: Mapping[int, ScoredPhoto],
+    output: Design,
+    background: Photo | None,
+    progress: Progress,
 ) -> tuple[np.ndarray, list[Cell]]:
-    """Draw at the size of `output`. Warps are planned at that of `design`, so that every size shows the same."""
+    """Draw the planner's page at the size of `output`. Warps are planned at its own, so every size shows the same."""
+    design, page = planner.design, planner.page.on_canvas(planner.design, output)
     if abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0]))) > SAME_SHAPE:
-        design = output
-    page = sorted(page, key=lambda slot: -math.prod(slot.photo.analysis.size))  # so that the threads end together
-    tiles, frame, xp = tiles_of(page), PageArea.of(output), device_namespace(device)
-    boxes, planned = frame.boxes(tiles), PageArea.of(design).boxes(tiles)
-    canvas = Canvas(output.full_size, output.background, background, xp)
-
-    def draw_cell(slot: Slot, number: int, box: Box, planned: Box) -> tuple[Cell, Caption | None]:
-        fitted, caption = plan_cell(slot, design, planned, len(page), device)
-        if caption and caption.beneath:
-            box = (*box[:3], max(1, round(box[3] * caption.box[1])))
-        source = slot.photo.analysis.size
-        canvas.lay(slot.photo.original, fitted.warp, magnification(fitted.warp, source, box[2:]), box, output.corners)
-        return Cell(slot.photo.index, number, box, *fitted, source), caption
-
-    drawn = []
-    progress("Fitting", 0, len(page))
-    for result in each(xp, draw_cell, page, cell_numbers(tiles).tolist(), boxes, planned):
-        drawn.append(result)
-        progress("Fitting", len(drawn), len(page))
-    image = canvas.finished()
-    for (_, caption), box in zip(drawn, boxes, strict=True):
-        if caption:
-            left, top, right, bottom = np.rint(caption.box * (box[2:] * 2)).astype(int).tolist()
-            spot = box[0] + left, box[1] + top, right - left, bottom - top
-            lettering.write(image, caption.text, spot, label=not caption.beneath)
-    if frame.title:
-        lettering.write(image, output.title, frame.title)
-    return image, [cell for cell, _ in drawn]
+        planner = WarpPlanner(page, output, planner.device)
+    canvas = Canvas(output.full_size, output.background, background, device_namespace(planner.device))
+    cells = _Drawing(planner, page, photos, output, canvas).draw_items(progress)
+    title = PageArea.of(output).title
+    if title:
+        canvas.write(output.title, Placement(box=title))
+    return canvas.finished(), sorted(cells, key=lambda cell: cell.photo)
 
 
-def caption_of(slot: Slot, design: Design) -> str:
-    if slot.direction.caption or design.captions == "none":
-        return slot.direction.caption
-    if design.captions == "name":
-        return one_line(PurePath(slot.photo.name).stem)
-    return taken.date().isoformat() if (taken := slot.photo.original.taken()) else ""
+@dataclass(frozen=True)
+class _Drawing:
+    planner: WarpPlanner
+    page: Page  # the planner's, on the canvas of `output`
+    photos: Mapping[int, ScoredPhoto]
+    output: Design
+    canvas: Canvas
 
+    def draw_items(self, progress: Progress) -> list[Cell]:
+        """Photos are rendered on threads. Where items may overlap, this thread lays them, in order."""
+        in_order, items, numbers = self.page.may_overlap, self.page.items, self.page.cell_numbers()
+        planned = {item.id: item for item in self.planner.page.photo_items}
+        if not in_order:  # the largest first, so that the threads end together
+            items = tuple(
+                sorted(self.page.photo_items, key=lambda item: -math.prod(self.photos[item.photo_id].analysis.size))
+            )
 
-def plan_cell(slot: Slot, design: Design, box: Box, cells: int, device: Device) -> tuple[Fit, Caption | None]:
-    """Fit a photo and its caption to a box, on a page of this many cells."""
-    size, caption_height = box[2:], round(lettering.CAPTION_HEIGHT * math.sqrt(math.prod(design.size) / max(6, cells)))
-    fitted = fit(slot.photo, slot.direction, size, design.carrier, device, PageArea.of(design).untrimmed(box))
-    if not (text := caption_of(slot, design)):
-        return fitted, None
-    lettering.check_letters(text)
-    trimmed = 0 if PageArea.of(design).origin[0] else design.bleed
-    inset = caption_height // 3 + min(design.corners, min(size) // 2) // 4 + trimmed
-    if spot := lettering.caption_spot(text, caption_height, size, inset, fitted.warp, slot.photo.analysis):
-        x, y, width, height = spot
-        return fitted, Caption(text, np.divide((x, y, x + width, y + height), size * 2), beneath=False)
-    shorter = size[0], size[1] - min(caption_height, size[1] // 3)
-    caption = Caption(text, np.array([0.02, shorter[1] / size[1], 0.98, 1]), beneath=True)
-    seen = PageArea.of(design).untrimmed((*box[:2], *shorter))
-    return fit(slot.photo, slot.direction, shorter, design.carrier, device, seen), caption
+        def rendered(item: PhotoItem | TextItem) -> tuple[CellWarp, Layer | None] | None:
+            if isinstance(item, TextItem):
+                return None
+            found = self.planner.warp_of(planned[item.id], self.photos[item.photo_id])
+            layer = self._layer(item, found)
+            if in_order:
+                return found, layer
+            self.canvas.lay(layer)
+            return found, None
+
+        cells: list[Cell] = []
+        progress("Fitting", 0, len(planned))
+        for item, result in zip(items, each(self.canvas.xp, rendered, items), strict=True):
+            if isinstance(item, TextItem):
+                self.canvas.write(item.text, item.placement, colour=item.style.colour, label=item.style.label)
+            elif result:
+                cells.append(self._finish(item, numbers[item.id], *result))
+                progress("Fitting", len(cells), len(planned))
+        return cells
+
+    def _layer(self, item: PhotoItem, found: CellWarp) -> Layer:
+        photo, placement = self.photos[item.photo_id], found.photo_placement(item.placement)
+        scale = magnification(found.warp, photo.analysis.size, placement.size)
+        return self.canvas.photo_layer(photo.original, found.warp, scale, placement, self.output.corners)
+
+    def _finish(self, item: PhotoItem, number: int, found: CellWarp, layer: Layer | None) -> Cell:
+        photo, placement = self.photos[item.photo_id], found.photo_placement(item.placement)
+        if layer is not None:
+            self.canvas.lay(layer)
+        if found.caption:
+            spot = item.placement.part(found.caption.window).model_copy(update={"clip": None, "feather": 0.0})
+            self.canvas.write(caption_of(item, photo, self.output), spot, label=not found.caption.beneath)
+        return Cell(
+            item.photo_id,
+            number,
+            outlines.bounds(placement, self.canvas.size),
+            found.carrier,
+            found.warp,
+            found.damage,
+            found.faces_cut,
+            photo.analysis.size,
+            placement,
+            outlines.placements_above(self.page, item),
+            self.output.corners,
+        )

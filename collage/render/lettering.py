@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from carriers.backend.device import to_host
 from carriers.backend.maps import bilinear, centres
+from carriers.measure.content import with_headroom
 from carriers.sizes import Size
 from carriers.warps import Warp
 from collage.errors import CollageError
@@ -21,7 +22,8 @@ from scoring import Analysis
 FONT_VARIABLE = "COLLAGE_FONT"
 CAPTION_HEIGHT = 0.075  # of the side of a square as large as the typical cell
 TYPE_SIZE = 0.6  # of the height of the box that holds it
-HEADROOM = (-0.25, -0.45, 1.25, 1.25)  # left, top, right and bottom of what a caption avoids, in face sizes
+Ink = tuple[int, ...]  # red, green, blue and alpha
+WHITE, BLACK = (255, 255, 255, 255), (28, 28, 30, 255)
 _fonts = threading.Lock()
 
 
@@ -48,8 +50,8 @@ def caption_spot(text: str, height: int, size: Size, inset: int, warp: Warp, ana
     width = min(round(_length(text) * TYPE_SIZE * height) + height, size[0] - 2 * inset)
     if width < height or size[1] < 2 * (height + inset):
         return None
-    heads = np.tile(analysis.faces[:, :2], 2) + np.tile(analysis.faces[:, 2:], 2) * HEADROOM
-    heads, spots = heads / (analysis.size * 2), []
+    corners = np.hstack([analysis.faces[:, :2], analysis.faces[:, :2] + analysis.faces[:, 2:]])
+    heads, spots = with_headroom(corners / (analysis.size * 2)), []
     for y, reluctance in (size[1] - inset - height, 0), (inset, 0.1):
         for x, more in (inset, 0), (size[0] - inset - width, 0.05):
             across, down = (x + width * centres(96, warp.xp)) / size[0], (y + height * centres(8, warp.xp)) / size[1]
@@ -60,23 +62,24 @@ def caption_spot(text: str, height: int, size: Size, inset: int, warp: Warp, ana
     return min(spots)[1] if spots else None
 
 
-def write(image: np.ndarray, text: str, box: Box, *, label: bool = False) -> None:
-    """Centre text in a box of an RGB or RGBA picture: on a dark label, or else in black or white as reads best."""
-    x, y, width, height = box
-    if min(width, height) < 2:
-        return
-    patch, twice = image[y : y + height, x : x + width], (2 * width, 2 * height)
-    ground = Image.fromarray(patch).convert("RGBA")
-    seen = Image.alpha_composite(Image.new("RGBA", ground.size, "white"), ground).convert("L")
-    ink = (255, 255, 255) if label or np.asarray(seen).mean() < 140 else (28, 28, 30)
-    layer = Image.new("RGBA", twice, (*ink, 0))
+def ink_for(ground: np.ndarray) -> Ink:
+    """Return black or white, whichever reads best on these RGB or premultiplied RGBA pixels, seen over white."""
+    mean = ground.mean((0, 1)) if ground.size else np.full(3, 255)
+    brightness = mean[:3] @ (0.299, 0.587, 0.114) + (255 - mean[3] if len(mean) == 4 else 0)
+    return WHITE if brightness < 140 else BLACK
+
+
+def lettering(text: str, size: Size, ink: Ink, *, label: bool = False) -> np.ndarray:
+    """Return text in the middle of a box, perhaps on a dark label, as premultiplied RGBA."""
+    width, height = size
+    layer = Image.new("RGBA", (2 * width, 2 * height), (*ink[:3], 0))
     draw = ImageDraw.Draw(layer)
     if label:
-        draw.rounded_rectangle((0, 0, twice[0] - 1, twice[1] - 1), height, (0, 0, 0, 165))
-    font = _font(max(1, int(min(TYPE_SIZE * twice[1], (twice[0] - height * label) / _length(text)))))
+        draw.rounded_rectangle((0, 0, layer.width - 1, layer.height - 1), height, (0, 0, 0, 165))
+    font = _font(max(1, int(min(TYPE_SIZE * layer.height, (layer.width - height * label) / _length(text)))))
     with _fonts:
-        draw.text((width, height + 0.33 * font.size), unicodedata.normalize("NFC", text), (*ink, 255), font, "ms")
-    patch[:] = np.asarray(Image.alpha_composite(ground, layer.reduce(2)))[..., : image.shape[2]]
+        draw.text((width, height + 0.33 * font.size), unicodedata.normalize("NFC", text), ink, font, "ms")
+    return np.asarray(layer.convert("RGBa").reduce(2))
 
 
 def _length(text: str) -> float:

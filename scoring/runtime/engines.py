@@ -5,7 +5,8 @@ import logging
 
 import numpy as np
 
-from carriers.backend.device import Device, has_cuda_driver
+from carriers.backend import Device
+from carriers.backend.device import has_cuda_driver
 from carriers.backend.probe import disagreement
 
 NO_DEVICE = "torch finds no CUDA device"

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 import numpy as np
 import onnxruntime
+from filelock import FileLock
 
 from scoring.errors import ModelError
 from scoring.runtime.identity import network_identity
@@ -46,10 +48,19 @@ def load_exported(checkpoint: Path, heads: Path) -> Exported:
     """Load the export, making it if it is missing or damaged."""
     onnxruntime.disable_telemetry_events()  # for a program that imported it before `scoring` could set its variable
     folder = cache_folder() / "models" / network_identity(checkpoint, heads)
-    try:
+    with suppress(Exception):  # the runtime's errors share no base class
         return Exported(folder)
-    except Exception:  # the runtime's errors share no base class
-        logger.info("Compiling the network for this processor. This happens once, and takes about half a minute.")
+    with ExitStack() as turn:
+        with suppress(OSError):  # a cache that cannot be written has no export to wait for
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            turn.enter_context(FileLock(folder.parent / ".export.lock"))
+        with suppress(Exception):  # another process may have made it meanwhile
+            return Exported(folder)
+        return _exported_anew(checkpoint, heads, folder)
+
+
+def _exported_anew(checkpoint: Path, heads: Path, folder: Path) -> Exported:
+    logger.info("Compiling the network for this processor. This happens once, and takes about half a minute.")
     with tempfile.TemporaryDirectory() as draft:
         _export(checkpoint, heads, Path(draft))
         try:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 from pathlib import Path
 
-from carriers.backend.device import Device
+from carriers.backend import Device
 from scoring.runtime.engines import engine_for
 from scoring.runtime.weights import find_heads, own_backbone
 from scoring.vocabulary import BACKBONE

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from carriers.backend.device import Device
+from carriers.backend import Device
 from scoring.errors import ModelError
 from scoring.runtime.engines import engine_for, torch_obstacle
 from scoring.runtime.faces import face_map, find_faces, has_small_faces

@@ -133,7 +133,7 @@ def test_edits_in_a_cell_a_remedy_an_alternative_and_an_added_photo(visit):
     expect(page.locator(cell(2))).to_contain_text("painted")
     visit.change(visit.button("Layout 3").click)
     visit.upload(swatches()[:1], cells=7)
-    directions = [slot.direction for slot in collage.open_project(visit.download("Save project")).slots]
+    directions = list(map(collage.Editor(collage.open_project(visit.download("Save project"))).direction, range(3)))
     assert directions[0].uncut and directions[1].carrier == "seam" and directions[2].keep
     assert regions(visit.picture())[0].mean() > 0.03
 

@@ -78,7 +78,11 @@ def test_a_group_is_shown_in_the_narrowest_window_that_holds_it_and_crop_never_f
 def test_a_crop_that_holds_every_main_face_beats_one_that_holds_more_else():
     faces = [(20, 60, 25, 30), (80, 60, 25, 30)]
     points = carriers.retarget(
-        IMAGE, (100, 200), protect=box_map(SIZE, (250, 0, 100, 200)), carrier="auto", faces=faces
+        IMAGE,
+        (100, 200),
+        importance=box_map(SIZE, (250, 0, 100, 200)) + box_map(SIZE, *faces) / 9,
+        carrier="auto",
+        faces=faces,
     )
     assert all(is_whole(points.source_xy(), face) for face in faces)
 
@@ -95,6 +99,12 @@ def test_a_crop_that_holds_every_main_face_beats_one_that_holds_more_else():
 )
 def test_these_are_no_reason_to_fill(faces):
     assert np.isfinite(fitted(faces).source_xy()).all()
+
+
+def test_keeping_the_faces_does_not_push_out_what_is_protected():
+    face, kept = (20, 60, 40, 45), (280, 80, 30, 30)
+    points = carriers.retarget(IMAGE, (100, 200), None, "auto", faces=[face], protect=box_map(SIZE, kept)).source_xy()
+    assert is_whole(points, face) and is_whole(points, kept)
 
 
 def test_a_lone_face_far_too_large_is_shown_whole():

@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 from carriers.measure.curve import LOG_CHANGES
 from collage import CollageError
-from collage.layout import templates
+from collage.layout.annealing import ALIKE
 from collage.layout.assignment import cheapest_assignment
 from collage.layout.engine import lay_out
 from collage.layout.problem import LayoutPhoto, LayoutProblem, pixel_boxes
-from collage.layout.tiles import areas, cell_numbers, is_partition, near_misses, touching
-from collage.options import LAYOUTS, Design
+from collage.layout.tiles import areas, cell_numbers, is_partition, near_misses
+from collage.options import Design, templates
+from collage.options.layouts import LAYOUTS
 from collage.pages.margins import PageArea
 
-TEMPLATES = templates.built_in()
+TEMPLATES = {name: np.array(tiles) for name, tiles in templates.built_in().items()}
 
 
 def problem_for(aspects, size=(3600, 2400), steepness=0.5, photos=None, **settings):
@@ -100,7 +101,7 @@ def test_the_seed_decides_the_arrangement():
 
 
 def test_alternatives_differ_and_the_best_is_first():
-    found = lay_out(problem := problem_for(mixed(10)), count=4)
+    found = lay_out(problem := problem_for(mixed(10), choices=4))
     assert len({frozenset(map(tuple, tiles.round(2))) for tiles in found}) == 4
     assert list(map(problem.cost, found)) == sorted(map(problem.cost, found))
 
@@ -151,7 +152,34 @@ def test_weights_scale_the_areas():
 def test_look_alikes_are_kept_apart():
     for seed in range(4):
         [tiles] = lay_out(problem_for([1.5] * 9, alike=np.array([[0, 1], [4, 5]]), seed=seed))
-        assert not touching(tiles)[[0, 4], [1, 5]].any()
+        assert not share_an_edge(tiles[0], tiles[1]) and not share_an_edge(tiles[4], tiles[5])
+
+
+def share_an_edge(first, second):
+    across, down = np.minimum(first[2:], second[2:]) - np.maximum(first[:2], second[:2])
+    return (across == 0 and down > 0) or (down == 0 and across > 0)
+
+
+@pytest.mark.parametrize("name", ["quad", "pinwheel", "wall"])
+def test_look_alikes_cost_where_they_share_an_edge_but_not_a_corner(name):
+    tiles = TEMPLATES[name]
+    plain = problem_for([1.5] * len(tiles))
+    assert plain.cost(tiles) == pytest.approx(plain.costs(tiles).trace())
+    for pair in itertools.combinations(range(len(tiles)), 2):
+        extra = replace(plain, alike=np.array([pair])).cost(tiles) - plain.cost(tiles)
+        assert extra == pytest.approx(ALIKE * share_an_edge(*tiles[list(pair)]))
+
+
+def test_look_alikes_in_a_template_go_to_opposite_corners():
+    [tiles] = lay_out(problem_for([1.5] * 4, alike=np.array([[0, 1]])), TEMPLATES["quad"])
+    assert not share_an_edge(tiles[0], tiles[1])
+
+
+@given(st.integers(2, 16), st.integers(0, 99), st.sampled_from(["auto", "rows", "columns", "hero"]), st.booleans())
+def test_a_bigger_photo_is_clearly_the_biggest(count, seed, layout, ordered):
+    asked = {"photos": {seed % count: {"weight": 2}}, "ordered": ordered and layout != "hero"}
+    shares = areas(lay_out(problem_for(mixed(count, seed), **asked), layout)[0])
+    assert shares[seed % count] >= 1.25 * np.delete(shares, seed % count).max()
 
 
 def test_small_faces_get_more_room_and_a_small_photo_less():
@@ -176,7 +204,7 @@ def test_conflicts_are_named(settings, message):
 
 
 def test_greedy_serves_the_least_retargetable_first_and_blind_the_first_given():
-    problem, template = problem_for([2.0, 2.0], (300, 100), steepness=[0.1, 0.9]), templates.parse("a a b")
+    problem, template = problem_for([2.0, 2.0], (300, 100), steepness=[0.1, 0.9]), np.array(templates.parse("a a b"))
     widest = {
         placement: areas(lay_out(replace(problem, placement=placement), template)[0]).argmax()
         for placement in ("optimal", "greedy", "blind")
@@ -200,7 +228,7 @@ def test_templates_tile_the_canvas_and_no_straight_cut_divides_the_pinwheel():
 @pytest.mark.parametrize("text", ["a a b\na a c", "\ufeffA;a;B\r\n\r\n;;\r\na;A;c\r\n", "# mine\n1,1,2 / 1,1,3"])
 def test_a_template_reads_the_same_however_it_is_saved(text, tmp_path):
     (tmp_path / "mine.txt").write_bytes(text.encode())
-    assert (templates.parse(templates.read(tmp_path / "mine.txt")) * 6).tolist() == [
+    assert np.multiply(templates.parse(templates.read(tmp_path / "mine.txt")), 6).tolist() == [
         [0, 0, 4, 6],
         [4, 0, 6, 3],
         [4, 3, 6, 6],

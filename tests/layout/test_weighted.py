@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 
 from collage import CollageError
-from collage.layout import templates
 from collage.layout.tiles import areas
 from collage.layout.weighted import assign_by_weight
+from collage.options import templates
 from tests.layout.test_layout import mixed, problem_for
 
 
 def sixty_cells():
     rows = [row for row, height in enumerate([1, 2, 3, 5, 7, 4]) for _ in range(height)]
     columns = [column for column, width in enumerate([3, 1, 4, 2, 5, 9, 2, 6, 8, 7]) for _ in range(width)]
-    return templates.parse("/".join(" ".join(f"{row}{column}" for column in columns) for row in rows))
+    return np.array(templates.parse("/".join(" ".join(f"{row}{column}" for column in columns) for row in rows)))
 
 
 def in_order(weights, sizes):
@@ -29,7 +29,7 @@ def in_order(weights, sizes):
 @pytest.mark.parametrize("seed", range(60))
 def test_it_is_the_best_of_all_placements_or_there_is_none(seed):
     rng = np.random.default_rng(seed)
-    tiles = templates.built_in()[rng.choice(["stagger", "magazine", "pinwheel", "corner"])]
+    tiles = np.array(templates.built_in()[rng.choice(["stagger", "magazine", "pinwheel", "corner"])])
     count = len(tiles)
     photos = {photo: {"weight": rng.choice([0.5, 1, 1, 2, 3])} for photo in range(count)}
     pins = dict(enumerate(rng.permutation(count)[: seed % 3].tolist()))
@@ -71,7 +71,7 @@ def test_the_solver_leaves_ctrl_c_to_python():
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with pytest.raises(CollageError):
             problem = problem_for(mixed(5), photos={0: {"cell": 1, "weight": 0.5}})
-            assign_by_weight(problem, templates.built_in()["magazine"])
+            assign_by_weight(problem, np.array(templates.built_in()["magazine"]))
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
     """

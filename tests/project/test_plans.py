@@ -1,14 +1,18 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import collage
+import scoring
 from tests.pictures import mean_difference
 
+RELEASED = Path(__file__).parent / "released"
 DIRECTIONS = {0: {"zoom": 2, "pan": (0.4, 0.3), "caption": "Señora"}, 1: {"carrier": "seam"}, 2: {"uncut": True}}
 
 
@@ -48,11 +52,15 @@ def test_a_missing_or_changed_photo_is_named(project, folder):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda plan: plan.update(version=2, novelty=1), "version 2"),
+        (lambda plan: plan.update(version=3, novelty=1), "version 3"),
         (lambda plan: plan.pop("format"), "not a plan"),
-        (lambda plan: plan["pages"][0].pop(), "overlap or leave holes"),
+        (lambda plan: plan["pages"][0]["tiles"].popitem(), "overlap or leave holes"),
+        (lambda plan: plan["pages"][0]["items"].pop(), "exactly one item"),
+        (lambda plan: plan["pages"][0].update(id=0), "the same id"),
+        (lambda plan: plan["pages"][0]["items"][0]["warp"]["geometry"]["rows"][1].reverse(), "must rise"),
+        (lambda plan: plan["pages"][0]["items"][1]["warp"]["geometry"].update(points="AAAA"), "damaged"),
         (lambda plan: plan["design"].update(size=[60_000, 60_000]), "300 megapixels"),
-        (lambda plan: plan.update(pages=plan["pages"] * 501), "more than 2000 photos"),
+        (lambda plan: plan.update(photos=dict.fromkeys(range(2001), plan["photos"]["0"])), "more than 2000 photos"),
     ],
 )
 def test_a_bad_plan_says_why(project, folder, spoil, message):
@@ -60,7 +68,7 @@ def test_a_bad_plan_says_why(project, folder, spoil, message):
     spoil(plan := json.loads(path.read_text()))
     path.write_text(json.dumps(plan))
     with pytest.raises(collage.CollageError, match=message):
-        collage.open_project(path)
+        collage.open_project(path).render()
 
 
 def test_a_bundle_reads_nothing_outside_itself_and_does_not_balloon(project, folder):
@@ -79,3 +87,61 @@ def test_a_bundle_reads_nothing_outside_itself_and_does_not_balloon(project, fol
     ):
         with pytest.raises(collage.CollageError, match=message):
             collage.open_project(data)
+
+
+@pytest.mark.parametrize("carrier", ["auto", "seam", "shiftmap", "sns"])
+def test_a_plan_prints_the_same_after_the_model_changes(folder, monkeypatch, carrier):
+    project = collage.arrange(folder, size=(900, 300), layout="quad", carrier=carrier, captions="name", bleed=4)
+    bundle, real = project.bundle(), scoring.analyse_many
+
+    def retrained(*arguments, **options):
+        return [replace(a, importance=1 - a.importance, faces=a.faces[:0]) for a in real(*arguments, **options)]
+
+    monkeypatch.setattr(scoring, "analyse_many", retrained)
+    opened = collage.open_project(bundle, cache=False)
+    assert np.array_equal(opened.render().image, project.render().image)
+    assert np.array_equal(opened.render((1800, 600)).image, project.render((1800, 600)).image)
+    assert np.array_equal(collage.open_project(opened.bundle(), cache=False).render().image, project.render().image)
+    afresh = collage.arrange(folder, size=(900, 300), layout="quad", carrier=carrier, bleed=4, cache=False)
+    assert mean_difference(afresh.render().image, project.render().image) > 5
+
+
+def test_a_stored_warp_gives_way_when_something_else_is_asked(project):
+    editors = [collage.Editor(each) for each in (project, collage.open_project(project.bundle()))]
+    for editor in editors:
+        editor.direct(3, zoom=3)
+        editor.move_divider(0, editor.dividers()[0].position + 0.1)
+    assert np.array_equal(editors[0].project.render().image, editors[1].project.render().image)
+
+
+def test_ids_turns_and_each_pages_state_are_stored(folder):
+    editor = collage.Editor(collage.arrange([b"junk", folder], size=(300, 200), gap=3, per_page=2))
+    editor.turn(1)
+    editor.move_divider(0, 0.4)
+    editor.remove(4)
+    editor.add_page()
+    editor.resize((450, 300))
+    opened = collage.open_project(editor.project.bundle())
+    plain = [page.with_photo_items([i.model_copy(update={"warp": None}) for i in page.items]) for page in opened.pages]
+    assert tuple(plain) == editor.project.pages and opened.photos[1].original.turn == 90
+    assert opened.resized((600, 400)).design.gap == 6
+    assert collage.Editor(opened).replace(2, folder / "3.jpg") == 5
+
+
+def test_a_released_plan_opens_whole():
+    project = collage.open_project(RELEASED / "edited.json")
+    assert mean_difference(project.render().image, Image.open(RELEASED / "edited.png")) < 1.5
+    stored, [page] = json.loads((RELEASED / "edited.json").read_text()), project.pages
+    assert json.loads(project.design.model_dump_json()) == stored["design"] and page.handmade and page.hand_set
+    for item, cell in zip(page.items, stored["pages"][0], strict=True):
+        assert item.direction == collage.Direction(**cell["direction"]) and list(page.tiles[item.id]) == cell["tile"]
+    assert np.array_equal(collage.open_project(project.bundle()).render().image, project.render().image)
+
+
+def test_a_released_bundle_opens_whole_and_its_short_last_page_can_be_edited():
+    editor = collage.Editor(collage.open_project(RELEASED / "book.collage"))
+    boxes = [[cell.box for cell in editor.project.render(page=page).cells] for page in (0, 1)]
+    assert boxes == [[(x, 0, 100, 200) for x in (0, 100, 200)], [(0, 0, 99, 200), (99, 0, 201, 200)]]
+    assert [(page.layout, page.seed) for page in editor.project.pages] == [("triptych", 7), ("auto", 7)]
+    editor.direct(3, weight=2)
+    assert editor.project.render(page=1).cells[0].box[2] > 165

@@ -102,7 +102,7 @@ def test_saved_files_are_srgb_with_the_dpi_and_no_source_metadata(tmp_path, phot
 
 def test_a_book_is_one_pdf_on_its_paper_or_numbered_images(album, tmp_path):
     project = collage.arrange(album, size="A6", dpi=100, bleed="5mm", per_page=3)
-    assert sorted(slot.photo.index for slot in project.slots) == list(range(8))
+    assert sorted(item.photo_id for page in project.pages for item in page.photo_items) == list(range(8))
     assert [path.name for path in project.save(tmp_path / "book.png")] == ["book-1.png", "book-2.png", "book-3.png"]
     pages = list(pypdfium2.PdfDocument(project.save(tmp_path / "book.pdf")[0]))
     assert len(pages) == 3 and np.divide(pages[0].get_trimbox(), 72 / 25.4) == pytest.approx([5, 5, 110, 153], abs=0.3)

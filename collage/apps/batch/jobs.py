@@ -12,7 +12,9 @@ from typing import Any, Literal
 
 from collage.api import checked_options
 from collage.errors import CollageError
-from collage.options import Checked, CollageOptions, with_template_file
+from collage.options import CollageOptions
+from collage.options.checked import Checked
+from collage.options.layouts import with_template_file
 from collage.photos.sources import expand, in_natural_order, is_clutter
 from collage.project import destinations
 from collage.project.saving import Target, page_count

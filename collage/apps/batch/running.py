@@ -9,15 +9,14 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from carriers.backend.device import Device
 from carriers.backend.launch import CORES
 from collage.apps.batch import work
 from collage.apps.batch.jobs import BatchJob, JobResult, checked_jobs, read_entries
 from collage.apps.batch.pools import DaskPool, LocalPool
 from collage.errors import CollageError
-from collage.options import MachineOptions
+from collage.options import MachineKeywords, MachineOptions
 from collage.photos import cache as store
 from collage.photos.album import Progress, no_progress
 from collage.photos.sources import is_other_media
@@ -38,11 +37,9 @@ def batch(
     force: bool = False,
     skip_unreadable: bool = False,
     overwrite: bool = False,
-    cache: bool = True,
-    device: Device = "auto",
-    model_dir: Path | str | None = None,
     progress: Progress = no_progress,
     on_result: Callable[[JobResult], None] | None = None,
+    **machine: Unpack[MachineKeywords],
 ) -> list[JobResult]:
     """Make many collages, and return a result for each job, in order.
 
@@ -59,9 +56,11 @@ def batch(
 
     The others are those of `arrange`.
     """
-    settings = {"cache": cache, "device": device, "model_dir": model_dir and Path(model_dir).absolute()}
+    model_dir = machine.get("model_dir")
+    if model_dir:
+        machine["model_dir"] = Path(model_dir).absolute()
     # A cluster's workers judge for themselves whether they have the device.
-    machine = MachineOptions.model_construct(**settings) if scheduler else MachineOptions.checked(**settings)  # type: ignore[arg-type]
+    options = MachineOptions.model_construct(**machine) if scheduler else MachineOptions.checked(**machine)
     defaults = {"skip_unreadable": skip_unreadable, "overwrite": overwrite, **(defaults or {})}
     if isinstance(jobs, str | os.PathLike):
         found = checked_jobs(read_entries(path := Path(jobs).expanduser()), path.parent, defaults)
@@ -73,7 +72,7 @@ def batch(
     progress("Making", 0, len(found))
     with closing(DaskPool(scheduler) if scheduler and valid else LocalPool(workers or CORES)) as pool:
         try:
-            for result in chain(failed, _run(valid, pool, machine, force)):
+            for result in chain(failed, _run(valid, pool, options, force)):
                 results.append(result)
                 if on_result:
                     on_result(result)

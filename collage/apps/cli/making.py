@@ -8,83 +8,76 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.apps.cli import parameters as shared
+from collage.apps.cli.parameters import Output, Overwrite, Photos, Values, fields_of, gathering, home_path, with_machine
 from collage.apps.cli.terminal import name_skipped, reporting, say
 from collage.errors import CollageError
+from collage.options import CollageOptions, Design, MachineOptions
+from collage.options.design import SIZES
 
 if TYPE_CHECKING:
-    from collage.options import Design
     from collage.photos.album import Progress
     from collage.project.saving import Target
 
-Names = list[str] | None
 SavePlan = Annotated[
     Path | None,
     Option(
-        parser=shared.home_path,
+        parser=home_path,
         metavar="PATH",
         help="Also write a .json plan, or a .collage file that holds the photos too.",
     ),
 ]
-FLAGS = {"bigger": {"weight": 2}, "smaller": {"weight": 0.5}, "uncut": {"uncut": True}}
+# Each option that directs a photo: the fields of its `Direction` that a flag sets, or the one that takes its value.
+FLAGS: dict[str, Values] = {"bigger": {"weight": 2}, "smaller": {"weight": 0.5}, "uncut": {"uncut": True}}
 VALUES = {"pin": "cell", "fit": "carrier", "zoom": "zoom", "pan": "pan", "caption": "caption"}
 
 
+def _repeatable(metavar: str, help: str) -> tuple[Any, None]:
+    return Annotated[list[str] | None, Option(metavar=metavar, help=help)], None
+
+
+DIRECTING = {
+    "pin": _repeatable("PHOTO=CELL", "Cells count from 1, in reading order."),
+    "bigger": _repeatable("PHOTO", "Give it twice the area."),
+    "smaller": _repeatable("PHOTO", "Give it half the area."),
+    "uncut": _repeatable("PHOTO", "Show all of it."),
+    "fit": _repeatable("PHOTO=CARRIER", "A carrier for this photo alone."),
+    "zoom": _repeatable("PHOTO=FACTOR", "Close in, from 1 to 8."),
+    "pan": _repeatable("PHOTO=X,Y", "The point to centre, in fractions."),
+    "caption": _repeatable("PHOTO=TEXT", "A caption for this photo."),
+}
+
+
+@with_machine
+@gathering("directing", DIRECTING)
+@gathering("options", fields_of(CollageOptions, without=["template", "directions"]))
 def make(
-    photos: shared.Photos,
-    output: shared.Output,
-    size: shared.Size = "3600x2400",
-    dpi: shared.Dpi = 300,
-    layout: shared.Layout = "auto",
-    carrier: shared.Carrier = "auto",
-    seed: Annotated[int, Option(help="Another seed gives another arrangement.")] = 0,
-    order: Annotated[str, Option(help="free, or keep the order: given, or time (of capture).")] = "free",
-    placement: Annotated[str, Option(help="optimal, or for comparison greedy or blind.")] = "optimal",
-    gap: shared.Gap = "0",
-    margin: Annotated[str | None, Option(metavar="LENGTH", help="Around the photos. By default, the gap.")] = None,
-    corners: Annotated[str, Option(metavar="LENGTH", help="The radius of each photo's corners.")] = "0",
-    bleed: Annotated[str, Option(metavar="LENGTH", help="Added on every side, for the printer to trim.")] = "0",
-    background: Annotated[str, Option(help="A colour, or transparent.")] = "white",
+    photos: Photos,
+    output: Output,
     background_photo: Annotated[Path | None, Option(help="A picture to lie behind the photos.")] = None,
-    title: Annotated[str, Option(help="A line above the photos.")] = "",
-    captions: Annotated[str, Option(help="Caption every photo with its name or date.")] = "none",
-    pick: Annotated[int | None, Option(metavar="N", help="Use only the best and most varied N.")] = None,
-    per_page: Annotated[int | None, Option(metavar="N", help="Make numbered images, or one PDF.")] = None,
-    pin: Annotated[Names, Option(metavar="PHOTO=CELL", help="Cells count from 1, in reading order.")] = None,
-    bigger: Annotated[Names, Option(metavar="PHOTO", help="Give it twice the area.")] = None,
-    smaller: Annotated[Names, Option(metavar="PHOTO", help="Give it half the area.")] = None,
-    uncut: Annotated[Names, Option(metavar="PHOTO", help="Show all of it.")] = None,
-    fit: Annotated[Names, Option(metavar="PHOTO=CARRIER", help="A carrier for this photo alone.")] = None,
-    zoom: Annotated[Names, Option(metavar="PHOTO=FACTOR", help="Close in, from 1 to 8.")] = None,
-    pan: Annotated[Names, Option(metavar="PHOTO=X,Y", help="The point to centre, in fractions.")] = None,
-    caption: Annotated[Names, Option(metavar="PHOTO=TEXT", help="A caption for this photo.")] = None,
     alternatives: Annotated[int, Option(min=1, max=12, help="Write up to this many layouts, numbered.")] = 1,
     save_plan: SavePlan = None,
-    overwrite: shared.Overwrite = False,
-    cache: shared.Cache = True,
-    device: shared.Device = "auto",
-    model_dir: shared.ModelDir = None,
+    overwrite: Overwrite = False,
+    *,
+    options: Values,
+    directing: Values,
+    machine: Values,
 ) -> None:
     """Make a collage. Each option that names a PHOTO may be repeated."""
-    given = dict(locals())
     from collage.api import checked_options
-    from collage.options import CollageOptions
     from collage.photos.album import files_of
     from collage.photos.sources import expand, without_earlier_output
     from collage.project.saving import Target, likely_page_count
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
-        options = {name: value for name, value in given.items() if name in CollageOptions.model_fields}
-        wanted = checked_options(options | {"directions": _directions(given)})
-        if alternatives > 1 and per_page:
+        wanted = checked_options(options | {"directions": _directions(directing)})
+        if alternatives > 1 and wanted.per_page:
             raise CollageError("Choose --alternatives or --per-page, not both.")
         kind_of(output.suffix, wanted.full_size)
         sources = without_earlier_output(expand(photos), output)
         files = files_of(sources)
-        target = Target(output, save_plan, overwrite, [*files, *files_of([background_photo, layout])])
+        target = Target(output, save_plan, overwrite, [*files, *files_of([background_photo, options.get("layout")])])
         target.check(likely_page_count(files, wanted), alternatives)
-        machine = shared.machine(cache, device, model_dir)
         project = collage.arrange(
             sources, background_photo=background_photo, progress=progress, **machine, **dict(wanted)
         )
@@ -94,60 +87,62 @@ def make(
         _write(projects, target, project.design, progress)
 
 
-def demo(
-    output: shared.Output = Path("demo.jpg"), overwrite: shared.Overwrite = False, model_dir: shared.ModelDir = None
-) -> None:
+@with_machine
+def demo(output: Output = Path("demo.jpg"), overwrite: Overwrite = False, *, machine: Values) -> None:
     """Make a collage of sample photos."""
     from collage.photos.samples import sample_photos
 
-    make(sample_photos(), output, size="1200x720", gap="8", overwrite=overwrite, model_dir=model_dir)
+    make(photos=sample_photos(), output=output, size="1200x720", gap="8", overwrite=overwrite, **machine)
 
 
+@with_machine
 def render(
     plan: Annotated[Path, Argument(help="A .json plan or a .collage file.", readable=False)],
     output: Annotated[
         Path | None,
-        Option(
-            "--output", "-o", parser=shared.home_path, metavar="PATH", help="By default, the plan's name with .jpg."
-        ),
+        Option("--output", "-o", parser=home_path, metavar="PATH", help="By default, the plan's name with .jpg."),
     ] = None,
-    size: Annotated[str | None, Option(metavar="WxH", help=shared.SIZE_HELP)] = None,
+    size: Annotated[str | None, Option(metavar="WxH", help=SIZES)] = None,
     dpi: Annotated[int | None, Option(help="By default, the plan's.")] = None,
-    lock: Annotated[Names, Option(metavar="PHOTO", help="Keep its cell when shuffling.")] = None,
+    lock: Annotated[list[str] | None, Option(metavar="PHOTO", help="Keep its cell when shuffling.")] = None,
     shuffle: Annotated[bool, Option("--shuffle", help="Arrange the photos that are not locked anew.")] = False,
     save_plan: SavePlan = None,
-    overwrite: shared.Overwrite = False,
-    cache: shared.Cache = True,
-    device: shared.Device = "auto",
-    model_dir: shared.ModelDir = None,
+    overwrite: Overwrite = False,
+    *,
+    machine: Values,
 ) -> None:
     """Draw a saved collage again, at any size."""
-    from collage.options import MachineOptions
-    from collage.pages.arranging import find_photo
+    from collage.pages.directing import find_photo
     from collage.photos.album import files_of
     from collage.project import destinations, plans
     from collage.project.saving import Target
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
-        machine = MachineOptions.checked(**shared.machine(cache, device, model_dir))
-        contents = plans.read(plan.expanduser())
-        design, pages = contents.design.resized(size, dpi), len(contents.pages)
-        output = output or plan.with_suffix(".jpg")
+        machine_options = MachineOptions.checked(**machine)
+        stored = plans.read(plan.expanduser())
+        design, _ = stored.plan.design.resized(size, dpi, stored.plan.exact_lengths)
+        output, pages = output or plan.with_suffix(".jpg"), len(stored.plan.pages)
         kind_of(output.suffix, design.full_size)
         # The plan is an input too, but --save-plan may update it.
         destinations.check_replaceable(destinations.page_paths(output, pages), [plan], overwrite=True)
-        target = Target(output, save_plan, overwrite, files_of([*contents.photos, contents.background]))
+        target = Target(output, save_plan, overwrite, files_of([*stored.photos.values(), stored.background]))
         target.check(pages)
-        editor = collage.Editor(collage.Project.of_contents(contents, machine, progress))
-        locked = {find_photo(name, [slot.photo for slot in editor.project.slots]) for name in lock or ()}
-        for page in range(len(editor.project.pages)):
-            editor.page = page
-            for photo in locked & {slot.photo.index for slot in editor.slots}:
-                editor.direct(photo, locked=True)
-            if shuffle:
-                editor.shuffle()
+        editor = collage.Editor(collage.Project.from_plan(stored, machine_options, progress))
+        for name in lock or ():
+            editor.direct(find_photo(name, list(editor.project.photos.values())), locked=True)
+        if shuffle:
+            _shuffle_every_page(editor)
         _write([editor.project], target, design, progress)
+
+
+def _shuffle_every_page(editor: "collage.Editor") -> None:
+    for page in range(len(editor.project.pages)):
+        editor.page = page
+        try:
+            editor.shuffle()
+        except CollageError as error:
+            say(f"Page {page + 1} stays as it is. {error}", err=True)
 
 
 def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -159,10 +154,10 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
                 raise CollageError(f"These directions conflict: {photo} has {field} {found[photo][field]} and {value}.")
 
     for option, fields in FLAGS.items():
-        for photo in given[option] or ():
-            add(photo, fields)  # type: ignore[arg-type]
+        for photo in given.get(option, ()):
+            add(photo, fields)
     for option, field in VALUES.items():
-        for photo, equals, value in (text.partition("=") for text in given[option] or ()):
+        for photo, equals, value in (text.partition("=") for text in given.get(option, ())):
             if not equals:
                 raise typer.BadParameter(f"--{option} takes PHOTO=VALUE, not {photo!r}.")
             add(photo, {field: value.split(",") if option == "pan" else value})
@@ -171,7 +166,7 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def _write(projects: list["collage.Project"], target: "Target", design: "Design", progress: "Progress") -> None:
     for project, paths in zip(projects, target.save(projects, design, progress), strict=True):
-        count, pages = len(project.slots), f" on {len(project.pages)} pages" * (len(project.pages) > 1)
+        count, pages = len(project.photos), f" on {len(project.pages)} pages" * (len(project.pages) > 1)
         say(f"Wrote {paths[0]}{f' to {paths[-1]}' * (len(paths) > 1)}: {count} photo{'s' * (count != 1)}{pages}.")
     for plan in target.plans(len(projects)):
         say(f"Wrote {plan}.")

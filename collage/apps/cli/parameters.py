@@ -1,12 +1,20 @@
-"""The parameters that several commands share."""
+"""The parameters that several commands share, and those that come from an options model."""
 
+import functools
+import inspect
 import os
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any
 
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
-SIZE_HELP = "Pixels (1920x1080), paper (A4, 'A4 landscape', 8x10in, 30x20cm) or a preset (story, instagram, 4k)."
+from collage.options import MachineOptions
+
+Values = dict[str, Any]
+Command = Callable[..., None]
 
 
 def home_path(text: str) -> Path:
@@ -24,21 +32,53 @@ Output = Annotated[
         "--output", "-o", parser=home_path, metavar="PATH", help="The file to write: .jpg, .png, .webp, .tif or .pdf."
     ),
 ]
-Size = Annotated[str, Option(metavar="WxH", help=SIZE_HELP)]
-Dpi = Annotated[int, Option(help="Pixels to the inch, for sizes on paper and in the file.")]
-Layout = Annotated[str, Option(help="auto, rows, columns, grid, hero, or a template's name or file.")]
-Carrier = Annotated[
-    str,
-    Option(help="How a photo is fitted: auto, crop, scale, pad, seam, aad, multiop, shiftmap, filtering, sns or warp."),
-]
-Gap = Annotated[str, Option(metavar="LENGTH", help="Between the photos: pixels, or a length such as 3mm.")]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Also replace files that this program did not write. Inputs are never replaced.")
 ]
-Cache = Annotated[bool, Option(help="Reuse and store analyses.")]
-Device = Annotated[str, Option(help="auto, cpu or cuda.")]
-ModelDir = Annotated[Path | None, Option(help="A folder with DINOv2-small's model.safetensors, to use offline.")]
 
 
-def machine(cache: bool, device: str, model_dir: Path | None) -> dict[str, Any]:
-    return {"cache": cache, "device": device, "model_dir": model_dir}
+def fields_of(model: type[BaseModel], only: Collection[str] = (), without: Collection[str] = ()) -> Values:
+    """Return an option for each field of a model, as `gathering` takes them."""
+    names = [name for name in only or model.model_fields if name not in without]
+    return {name: _option(model.model_fields[name]) for name in names}
+
+
+def gathering(name: str, options: Values) -> Callable[[Command], Command]:
+    """Add options to a command. Those that the user gives reach it in one dictionary, as its parameter `name`.
+
+    Each option is an annotation and a default.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**arguments: Any) -> None:
+            values = {option: arguments.pop(option, None) for option in options}
+            arguments[name] = {option: value for option, value in values.items() if value is not None}
+            command(**arguments)
+
+        parameters = [
+            parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != name
+        ]
+        for option, (annotation, default) in options.items():
+            parameters.append(
+                inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            )
+        gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return gathered
+
+    return decorate
+
+
+def _option(field: FieldInfo) -> tuple[Any, Any]:
+    """The model checks the value, so most are read as text."""
+    if field.annotation is bool:
+        return Annotated[bool, Option(help=field.description)], field.default
+    kind: Any = Path if field.annotation == Path | None else str
+    if field.is_required():
+        return Annotated[kind, Option(help=field.description)], inspect.Parameter.empty
+    shown = "x".join(map(str, field.default)) if isinstance(field.default, tuple) else str(field.default or "")
+    return Annotated[kind | None, Option(help=field.description, show_default=shown or False)], None
+
+
+with_machine = gathering("machine", fields_of(MachineOptions))

@@ -9,10 +9,13 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.apps.cli import parameters as shared
+from collage.apps.cli.parameters import Overwrite, Values, fields_of, gathering, with_machine
 from collage.apps.cli.terminal import reporting, say
+from collage.options import Design, MachineOptions
 
 
+@with_machine
+@gathering("defaults", fields_of(Design, only=["size", "layout", "carrier", "gap"]))
 def batch(
     context: typer.Context,
     jobs: Annotated[
@@ -21,21 +24,17 @@ def batch(
     each_folder: Annotated[bool, Option("--each-folder", help="Make one collage of each subfolder.")] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="With --each-folder: the folder to write in.")] = None,
     file_type: Annotated[str, Option("--format", help="With --each-folder: jpg, png, webp, tif or pdf.")] = "jpg",
-    size: shared.Size = "3600x2400",
-    layout: shared.Layout = "auto",
-    carrier: shared.Carrier = "auto",
-    gap: shared.Gap = "0",
     workers: Annotated[int | None, Option(min=1, help="Jobs at once on this machine. By default, one a core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     force: Annotated[bool, Option("--force", help="Also redo the jobs that are up to date.")] = False,
     skip_unreadable: Annotated[
         bool, Option("--skip-unreadable", help="Make a job's collage even if a photo that it names cannot be read.")
     ] = False,
-    overwrite: shared.Overwrite = False,
+    overwrite: Overwrite = False,
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
-    cache: shared.Cache = True,
-    device: shared.Device = "auto",
-    model_dir: shared.ModelDir = None,
+    *,
+    defaults: Values,
+    machine: Values,
 ) -> None:
     """Make many collages. The options that a job can have too apply where it does not say."""
     from tqdm import tqdm
@@ -52,7 +51,7 @@ def batch(
     with reporting() as progress:
         results = collage.batch(
             folder_jobs(jobs, output, file_type) if each_folder else jobs,
-            defaults={"size": size, "layout": layout, "carrier": carrier, "gap": gap},
+            defaults=defaults,
             workers=workers,
             scheduler=scheduler,
             force=force,
@@ -60,25 +59,24 @@ def batch(
             overwrite=overwrite,
             progress=progress,
             on_result=show,
-            **shared.machine(cache, device, model_dir),
+            **machine,
         )
     counts = {status: sum(result.status == status for result in results) for status in ("made", "unchanged", "failed")}
     say(", ".join(f"{count} {status}" for status, count in counts.items()) + ".", err=True)
     raise typer.Exit(bool(counts["failed"]))
 
 
+@with_machine
 def serve(
     port: Annotated[int, Option(min=1, max=65535)] = 8501,
     host: Annotated[str, Option(help="The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
     token: Annotated[str, Option(envvar="COLLAGE_TOKEN", help="What every client must present.")] = "",
     api_only: Annotated[bool, Option("--api-only", help="Serve /api without the web app.")] = False,
-    cache: shared.Cache = True,
-    device: shared.Device = "auto",
-    model_dir: shared.ModelDir = None,
+    *,
+    machine: Values,
 ) -> None:
     """Start the web app and the HTTP API, by default for this computer only."""
     from collage.apps.serve import run
-    from collage.options import MachineOptions
 
     with reporting():
-        run(host, port, token, MachineOptions.checked(**shared.machine(cache, device, model_dir)), api_only=api_only)
+        run(host, port, token, MachineOptions.checked(**machine), api_only=api_only)

@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from collage.apps.http import forms, tasks
 from collage.apps.http.queue import PLACES, RETRY, JobStatus, Queue
 from collage.errors import CollageError
-from collage.options import MachineOptions, explain
+from collage.options import MachineOptions
+from collage.options.checked import explain
 from collage.render.encoding import MEDIA_TYPES
 from scoring import ModelError
 

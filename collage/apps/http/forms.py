@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 from collections.abc import AsyncGenerator
 from typing import Annotated, Any, BinaryIO, Literal, cast
 
@@ -11,15 +10,15 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from carriers.sizes import Size
+from collage.apps.limits import check_canvas
 from collage.errors import CollageError
-from collage.options import ANY_CASE, SIZES, Checked, CollageOptions, Direction, RetargetOptions, checked_size
+from collage.options import CollageOptions, Direction, RetargetOptions
+from collage.options.checked import ANY_CASE, Checked
+from collage.options.design import SIZES, checked_size
 from collage.photos.photo import Photo
 
 MOST_BYTES = 1_000_000_000
 MOST_FILES = 500
-MOST_PIXELS = 100_000_000  # on one page
-MOST_BOOK_PIXELS = 1_000_000_000
 
 FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "tif", "tiff", "pdf"], ANY_CASE]
 SizeText = Annotated[Any, BeforeValidator(checked_size, json_schema_input_type=str)]  # FastAPI takes a pair for a list
@@ -72,17 +71,6 @@ def take(upload: UploadFile) -> Photo:
     """Take the upload's file from its request, which would close it."""
     file, upload.file = upload.file, io.BytesIO()
     return Photo(cast(BinaryIO, file), upload.filename or "a file with no name")
-
-
-def check_canvas(size: Size, pages: int = 1) -> None:
-    if math.prod(size) > MOST_PIXELS:
-        raise CollageError(
-            f"Bad size. {size[0]}x{size[1]} is past this server's limit of {MOST_PIXELS // 10**6} megapixels."
-        )
-    if pages * math.prod(size) > MOST_BOOK_PIXELS:
-        raise CollageError(
-            f"Bad per_page. {pages} such pages are past the limit of {MOST_BOOK_PIXELS // 10**6} megapixels."
-        )
 
 
 class LimitedRequest(Request):

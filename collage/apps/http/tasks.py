@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import collage
 from collage.api import checked_options
 from collage.apps.http import forms
+from collage.apps.limits import check_canvas
 from collage.errors import CollageError
 from collage.lab import report
 from collage.options import MachineOptions
@@ -31,7 +32,7 @@ Task = Callable[[Progress], Answer]
 def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     wanted = checked_options(form.options)
     count = min(len(form.photos), wanted.pick or math.inf)
-    forms.check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
+    check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
     kind, photos = kind_of(form.format, wanted.full_size), list(map(forms.take, form.photos))
     background = forms.take(form.background_photo) if form.background_photo else None
 
@@ -46,7 +47,7 @@ def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
         }
         if form.result == "plan":
             plan = plans.to_json(
-                project.contents, lambda p: plans.File(path=PurePosixPath(p.name).name[:255], sha256=p.digest())
+                project.to_plan(), lambda photo: (PurePosixPath(photo.name).name[:255], photo.digest())
             )
             return Answer(plan.encode(), headers=headers)
         zipped = len(project.pages) > 1 and kind != "pdf"
@@ -69,7 +70,7 @@ def score(form: forms.ScoreForm, machine: MachineOptions) -> Task:
 
 
 def retarget(form: forms.RetargetForm, machine: MachineOptions) -> Task:
-    forms.check_canvas(form.size)
+    check_canvas(form.size)
     kind, photo = kind_of(form.format, form.size), forms.take(form.photo)
     masks: dict[str, Any] = {
         name: forms.take(file).source for name in ("protect", "remove") if (file := getattr(form, name))

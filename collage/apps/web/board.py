@@ -9,12 +9,12 @@ import streamlit as st
 import carriers
 from collage.apps.web.parts import component, data_url
 from collage.apps.web.visitor import Visitor
-from collage.layout.tiles import cell_numbers, travel
-from collage.options import MOST_WEIGHT, MOST_ZOOM
-from collage.pages.arranging import Slot, tiles_of
+from collage.layout.tiles import travel
+from collage.options.directions import MOST_WEIGHT, MOST_ZOOM
+from collage.pages import outlines
+from collage.pages.items import PhotoItem
 from collage.pages.margins import PageArea
-from collage.project.advice import advise
-from collage.project.editor import NO_FRAMING, Editor
+from collage.project.editor import Editor
 from collage.project.project import Project
 
 PREVIEW_SIDE, THUMBNAIL_SIDE = 1600, 260
@@ -41,30 +41,30 @@ def show(visitor: Visitor) -> None:
 
 
 def _state(editor: Editor) -> dict[str, Any]:
-    project, tiles = editor.project, tiles_of(editor.slots)
+    project, page = editor.project, editor.current_page
     image = project.preview(PREVIEW_SIDE, editor.page).image
-    frame, size, advice = PageArea.of(project.design), project.design.full_size, advise(editor)
+    area, size, advice = PageArea.of(project.design), project.design.full_size, editor.advice()
+    numbers, tiles = page.cell_numbers(), page.tile_array() if page.tiles else np.zeros((0, 4))
 
-    def cell(slot: Slot, number: int, box: tuple[int, ...]) -> dict[str, Any]:
-        photo, tip = slot.photo.index, advice.get(slot.photo.index)
-        return slot.direction.model_dump(exclude={"keep"}) | {
-            "photo": photo,
-            "number": number,
-            "name": slot.photo.name,
-            "box": np.divide(box, size * 2).tolist(),
-            "used": project.fit_of(slot, editor.page).carrier,
-            "painted": bool(slot.direction.keep),
+    def cell(item: PhotoItem) -> dict[str, Any]:
+        tip = advice.get(item.photo_id)
+        return item.direction.model_dump(exclude={"keep"}) | {
+            "photo": item.photo_id,
+            "number": numbers[item.id],
+            "name": project.photos[item.photo_id].name,
+            "box": np.divide(outlines.bounds(item.placement, size), size * 2).tolist(),
+            "used": project.warp_of(page, item).carrier,
+            "painted": bool(item.direction.keep),
             "advice": tip and {"problem": tip.problem, "remedy": tip.remedy},
         }
 
     def on_canvas(axis: int, *fractions: float) -> list[float]:
-        return [frame.to_canvas(axis, fraction) / size[axis] for fraction in fractions]
+        return [area.to_canvas(axis, fraction) / size[axis] for fraction in fractions]
 
-    cells = map(cell, editor.slots, cell_numbers(tiles).tolist(), frame.boxes(tiles))
     return {
         "picture": data_url(image),
         "aspect": size[0] / size[1],
-        "cells": sorted(cells, key=lambda cell: cell["number"]),
+        "cells": sorted(map(cell, page.photo_items), key=lambda cell: cell["number"]),
         "dividers": [
             {
                 "axis": d.axis,
@@ -76,21 +76,23 @@ def _state(editor: Editor) -> dict[str, Any]:
         "carriers": ["auto", *carriers.names()],
         "mostZoom": MOST_ZOOM,
         "page": [editor.page, len(project.pages)],
-        "few": len(tiles) <= FEW,
+        "few": 0 < len(page.photo_items) <= FEW,
     }
 
 
 def _act(visitor: Visitor, editor: Editor) -> None:
-    if not (action := st.session_state.board.get("action")) or action["id"] == st.session_state.get("answered"):
+    action = st.session_state.board.get("action")
+    if not action or action["id"] == st.session_state.get("answered"):
         return
-    st.session_state.answered, before = (
-        action["id"],
-        (editor.project.design, editor.project.background, len(editor.slots)),
-    )
+    st.session_state.answered, before = action["id"], _in_sidebar(editor)
     with visitor.telling("board"):
         _apply(visitor, editor, action)
-    after = editor.project.design.changed(seed=before[0].seed), editor.project.background, len(editor.slots)
-    st.session_state.restyled = after != before
+    st.session_state.restyled = _in_sidebar(editor) != before
+
+
+def _in_sidebar(editor: Editor) -> Any:
+    page = editor.current_page
+    return editor.project.design, editor.project.background, page.layout, len(page.photo_items)
 
 
 def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
@@ -112,14 +114,16 @@ def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
         case "direct":
             editor.direct(photo, **action["changes"])
         case "weigh":
-            weight = editor.slot(photo).direction.weight * action["factor"]
+            weight = editor.direction(photo).weight * action["factor"]
             editor.direct(photo, weight=min(max(weight, 1 / MOST_WEIGHT), MOST_WEIGHT))
         case "reset":
-            editor.direct(photo, **NO_FRAMING, keep=(), carrier=None)
+            editor.direct(photo, zoom=1, pan=None, keep=(), carrier=None)
         case "remove":
             editor.remove(photo)
-        case "remedy" if advice := advise(editor).get(photo):
-            advice.apply()
+        case "turn":
+            editor.turn(photo)
+        case "remedy":
+            editor.mend(photo)
         case "page":
             editor.page = action["to"] % len(editor.project.pages)
         case "alternatives":
@@ -130,8 +134,11 @@ def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
 
 def _alternatives_inputs(editor: Editor) -> Any:
     """Moving things about leaves the alternatives as good as they were."""
-    asked = {s.photo: (s.direction.weight, s.direction.uncut, s.direction.locked and s.tile) for s in editor.slots}
-    return editor.project.design, editor.page, asked
+    page, asked = editor.current_page, {}
+    for item in page.photo_items:
+        lock = item.direction.locked and page.tiles.get(item.id)
+        asked[editor.project.photos[item.photo_id]] = item.direction.weight, item.direction.uncut, lock
+    return editor.project.design, page.id, page.layout, page.seed, asked
 
 
 def _alternatives(editor: Editor) -> list[tuple[Project, str]]:

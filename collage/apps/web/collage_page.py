@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 import collage
-from collage.apps.http.forms import check_canvas
+from collage.apps.limits import check_canvas
 from collage.apps.web import board, settings
 from collage.apps.web.parts import progress_bar, samples
 from collage.apps.web.uploads import total_bytes, uploader
@@ -54,10 +54,10 @@ def _intake(visitor: Visitor, label: str) -> None:
 def _take(visitor: Visitor, given: list[Photo], look: dict[str, Any]) -> None:
     with visitor.telling("photos"), progress_bar() as progress:
         if len(given) == 1 and given[0].name.lower().endswith(plans.BUNDLE):
-            contents = plans.read_bundle(given[0].file_bytes(), MOST_BYTES)
-            check_canvas(contents.design.full_size, len(contents.pages))
-            Visitor(visitor.machine).make_room(sum(map(len, contents.pages)), 0)
-            project = collage.Project.of_contents(contents, visitor.machine, progress)
+            stored = plans.read_bundle(given[0].file_bytes(), MOST_BYTES)
+            check_canvas(stored.plan.design.full_size, len(stored.plan.pages))
+            Visitor(visitor.machine).make_room(len(stored.photos), 0)
+            project = collage.Project.from_plan(stored, visitor.machine, progress)
             if visitor.editor:
                 visitor.make_room(0, total_bytes(given))
                 visitor.editor.adopt(project)

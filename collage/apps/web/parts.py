@@ -63,7 +63,7 @@ def choose_photo(visitor: Visitor, key: str) -> ScoredPhoto | None:
                 visitor.own_photo = collage.score(given, **dict(visitor.machine)).photos[0]
                 st.session_state[f"{key}-choice"] = 0
         visitor.show_notices(key)
-    photos = [slot.photo for slot in visitor.editor.project.slots] if visitor.editor else []
+    photos = list(visitor.editor.project.photos.values()) if visitor.editor else []
     if not photos:
         with visitor.telling("samples"), st.spinner("Scoring the samples"):
             photos = visitor.remember("samples", (), lambda: collage.score(samples(), **dict(visitor.machine)).photos)

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from collage.apps.http.forms import check_canvas
+from collage.apps.limits import check_canvas
 from collage.apps.web.uploads import total_bytes, uploader
 from collage.apps.web.visitor import Visitor
-from collage.layout import templates
-from collage.options import LAYOUTS
+from collage.options import templates
+from collage.options.layouts import LAYOUTS
 from collage.options.sizes import parse_size
 from collage.project.editor import Editor
 
@@ -30,7 +30,7 @@ ORDERS = {"free": "Best fit", "given": "As added", "time": "By time taken"}
 
 
 def show(visitor: Visitor, editor: Editor) -> None:
-    design = editor.project.design
+    design, page = editor.project.design, editor.current_page
 
     def control(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], Any], **more: Any) -> None:
         def changed() -> None:
@@ -44,7 +44,7 @@ def show(visitor: Visitor, editor: Editor) -> None:
         control(widget, label, getattr(design, name), lambda value: editor.restyle(**{name: value}), **more)
 
     def resize(size: str) -> None:
-        check_canvas(design.resized(size).full_size)
+        check_canvas(design.resized(size)[0].full_size)
         editor.resize(size)
 
     visitor.show_notices("settings")
@@ -65,13 +65,13 @@ def show(visitor: Visitor, editor: Editor) -> None:
         resize,
         help="Pixels, or paper: 8x10in, 30x20cm, A3",
     )
-    fitting = [name for name, tiles in templates.built_in().items() if len(tiles) == len(editor.slots)]
-    layouts = dict.fromkeys([*LAYOUTS, *fitting, design.layout])
+    fitting = [name for name, tiles in templates.built_in().items() if len(tiles) == len(page.photo_items)]
+    layouts = dict.fromkeys([*LAYOUTS, *fitting, page.layout])
     control(
         st.selectbox,
         "Layout",
-        design.layout,
-        lambda name: editor.restyle(layout=name, template=""),
+        page.layout,
+        lambda name: editor.restyle(layout=name),
         options=layouts,
         format_func=str.capitalize,
     )

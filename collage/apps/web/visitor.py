@@ -57,7 +57,7 @@ class Visitor:
             self.editor.past, self.editor.future = [], []
         if (
             self._held() + size > MOST_BYTES
-            or photos + len(self.editor.project.slots if self.editor else ()) > MOST_PHOTOS
+            or photos + len(self.editor.project.photos if self.editor else ()) > MOST_PHOTOS
         ):
             raise CollageError(f"The web app holds up to {MOST_PHOTOS} photos and {MOST_BYTES // 10**6} MB. Add fewer.")
 
@@ -80,7 +80,9 @@ class Visitor:
     def _held(self) -> int:
         projects = [self.editor.project, *self.editor.past, *self.editor.future] if self.editor else []
         photos = {
-            photo for project in projects for photo in (project.background, *(s.photo.original for s in project.slots))
+            photo
+            for project in projects
+            for photo in (project.background, *(each.original for each in project.photos.values()))
         }
         return sum(len(photo.source) for photo in photos if photo and isinstance(photo.source, bytes))
 

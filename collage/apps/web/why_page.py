@@ -10,9 +10,9 @@ from collage.apps.web.parts import choose, data_url, picture
 from collage.apps.web.visitor import Visitor
 from collage.lab.overlays import overlay, with_faces
 from collage.lab.rating import small
-from collage.layout import templates
-from collage.pages.arranging import Slot, tiles_of
-from collage.pages.margins import PageArea
+from collage.layout.templates import tiles_for
+from collage.options import templates
+from collage.photos.album import ScoredPhoto
 from collage.project.editor import Editor
 
 ACCENT = "#c2410c"
@@ -21,7 +21,8 @@ PARTS = {"lost": "Content lost", "squeezed": "Squeezed", "faces": "Faces harmed"
 
 def show(visitor: Visitor) -> None:
     st.header("Why this layout", anchor=False)
-    if (editor := visitor.editor) is None:
+    editor = visitor.editor
+    if editor is None or not editor.current_page.photo_items:
         st.info("Make a collage first. This page then shows what matters in each photo, and what its cell cost it.")
         return
     each, placement = st.tabs(["Each photo", "With and without retargetability"], key="why", on_change="rerun")
@@ -30,12 +31,14 @@ def show(visitor: Visitor) -> None:
             _placements(editor)
     else:
         with each:
-            _photo(editor, editor.slot(choose(st, [slot.photo for slot in editor.slots], "why-photo").index))
+            photos = [editor.project.photos[item.photo_id] for item in editor.current_page.photo_items]
+            _photo(editor, choose(st, photos, "why-photo"))
 
 
-def _photo(editor: Editor, slot: Slot) -> None:
-    analysis, photo, fit = slot.photo.analysis, small(slot.photo), editor.project.fit_of(slot, editor.page)
-    [(_, _, width, height)] = PageArea.of(editor.project.design).boxes(tiles_of([slot]))
+def _photo(editor: Editor, scored: ScoredPhoto) -> None:
+    page, item = editor.project.find(scored.index)
+    analysis, photo, fit = scored.analysis, small(scored), editor.project.warp_of(page, item)
+    width, height = item.placement.size
     with st.container(horizontal=True, key="figures"):
         st.metric("Retargetability", f"{analysis.retargetability:.2f}", help="1 survives any change of shape; 0 none.")
         st.metric("Faces", len(analysis.faces))
@@ -85,10 +88,14 @@ def _loss_curve(aspects: np.ndarray, losses: np.ndarray, cell: float) -> None:
 
 
 def _placements(editor: Editor) -> None:
-    choices = {"This collage's cells": tiles_of(editor.slots)}
-    for name, tiles in templates.built_in().items():
-        if len(tiles) == len(editor.slots):
-            choices[name.capitalize()] = templates.facing(name, editor.project.design.size)
+    page = editor.current_page
+    choices: dict[str, np.ndarray | None] = {"This collage's cells": None} if page.tiles else {}
+    for name, cells in templates.built_in().items():
+        if len(cells) == len(page.photo_items):
+            choices[name.capitalize()] = tiles_for(name, "", editor.project.design.size)
+    if not choices:
+        st.info("This page has no cells to fill.")
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tiles = choices[st.selectbox("Template", choices, index=len(choices) - 1, width=240)]
         aware = st.toggle(

@@ -1,0 +1,42 @@
+"""The base of every options model, and the wording of its complaints."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from collage.errors import CollageError
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Line = Annotated[str, Field(max_length=300), AfterValidator(one_line)]
+
+
+class Checked(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, /, **values: Any) -> Self:
+        """Build it, or raise a `CollageError` that names each bad value."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise CollageError("\n".join(map(explain, error.errors()[:20]))) from None
+
+    def changed(self, **changes: Any) -> Self:
+        return self.checked(**{**dict(self), **changes})
+
+
+def explain(problem: Any) -> str:
+    """Word one of pydantic's complaints."""
+    where = " ".join(str(part) for part in problem["loc"] if part != "body")
+    if problem["type"] == "extra_forbidden":
+        return f"Unknown option {where}."
+    if problem["type"] == "missing":
+        return f"Missing {where}."
+    reason = problem.get("ctx", {}).get("error") or f"{problem['msg']}, not {problem['input']!r:.80}."
+    return f"Bad {where}. {reason}" if where else str(reason)

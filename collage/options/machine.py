@@ -1,0 +1,34 @@
+"""How this machine works. None of it is stored in a plan or taken from an HTTP client."""
+
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from pydantic import AfterValidator, Field
+
+from carriers.backend import Device
+from collage.options.checked import ANY_CASE, Checked
+
+
+def _usable(device: Device) -> Device:
+    from carriers.backend.device import device_namespace
+
+    device_namespace(device)
+    return device
+
+
+class MachineOptions(Checked):
+    cache: bool = Field(default=True, description="Reuse and store analyses.")
+    device: Annotated[Device, ANY_CASE, AfterValidator(_usable)] = Field(
+        default="auto", description="auto, cpu or cuda."
+    )
+    model_dir: Path | None = Field(
+        default=None, description="A folder with DINOv2-small's model.safetensors, to use offline."
+    )
+
+
+class MachineKeywords(TypedDict, total=False):
+    """The same, as the keywords that every function of the Python API takes."""
+
+    cache: bool
+    device: Device
+    model_dir: Path | str | None

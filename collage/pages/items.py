@@ -1,0 +1,94 @@
+"""What lies on a page: photos and text, each with a placement. None of these ever changes; edits make copies."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from carriers.sizes import LONGEST_SIDE, Size
+from carriers.warps import Window
+from collage.options.checked import Checked, Line
+from collage.options.design import Colour
+from collage.options.directions import Direction, Fraction
+from collage.pages.margins import Box
+from collage.pages.stored_warp import StoredWarp
+
+Id = Annotated[int, Field(ge=0, le=1_000_000)]
+Position = Annotated[float, Field(ge=-LONGEST_SIDE, le=LONGEST_SIDE)]
+Extent = Annotated[float, Field(gt=0, le=LONGEST_SIDE)]
+Polygon = Annotated[tuple[tuple[Fraction, Fraction], ...], Field(min_length=3, max_length=2000)]
+
+
+class Placement(Checked):
+    """Where an item lies, in pixels of the canvas with its bleed."""
+
+    box: tuple[Position, Position, Extent, Extent]  # x, y, width and height, before it is turned
+    angle: float = Field(default=0.0, ge=-360, le=360)  # degrees clockwise, about the box's middle
+    clip: Polygon | None = None  # only what is inside shows; in fractions of the box
+    feather: float = Field(default=0.0, ge=0, le=LONGEST_SIDE)  # it fades out over this width inside its outline
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is an upright rectangle with hard edges."""
+        return not (self.angle or self.clip or self.feather)
+
+    @property
+    def pixel_box(self) -> Box:
+        x, y, width, height = self.box
+        left, top = round(x), round(y)
+        return left, top, max(1, round(x + width) - left), max(1, round(y + height) - top)
+
+    @property
+    def size(self) -> Size:
+        return self.pixel_box[2:]
+
+    def in_box(self, box: tuple[float, float, float, float], scale: float = 1.0) -> "Placement":
+        """Return the same outline in another box, on a canvas that is `scale` times as large."""
+        return self.model_copy(update={"box": box, "feather": self.feather * scale})
+
+    def part(self, window: Window) -> "Placement":
+        """Return the placement of a window of this box, given in fractions, which turns with it."""
+        x, y, width, height = self.pixel_box
+        left, top, right, bottom = window
+        offset = complex(width * (left + right - 1), height * (top + bottom - 1)) / 2
+        middle = complex(x + width / 2, y + height / 2) + offset * 1j ** (self.angle / 90)
+        width_of_part, height_of_part = width * (right - left), height * (bottom - top)
+        return self.in_box(
+            (middle.real - width_of_part / 2, middle.imag - height_of_part / 2, width_of_part, height_of_part)
+        )
+
+
+UNPLACED = Placement(box=(0, 0, 1, 1))  # of an item that is yet to be laid out
+
+
+class PhotoItem(Checked):
+    kind: Literal["photo"] = "photo"
+    id: Id
+    photo_id: Id
+    placement: Placement = UNPLACED
+    direction: Direction = Direction()
+    warp: StoredWarp | None = None  # from a plan; it is used for as long as nothing else is asked of the photo
+
+    @property
+    def is_placed(self) -> bool:
+        return self.placement != UNPLACED
+
+    def directed(self, **changes: object) -> "PhotoItem":
+        return self.model_copy(update={"direction": self.direction.changed(**changes)})
+
+
+class TextStyle(Checked):
+    colour: Colour | None = None  # by default black or white, whichever reads best
+    label: bool = False  # whether it lies on a dark label
+
+
+class TextItem(Checked):
+    """One line, as large as fits its box."""
+
+    kind: Literal["text"] = "text"
+    id: Id
+    placement: Placement
+    text: Line
+    style: TextStyle = TextStyle()
+
+
+Item = Annotated[PhotoItem | TextItem, Field(discriminator="kind")]

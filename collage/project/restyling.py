@@ -1,0 +1,63 @@
+"""Give a project another design, laying out anew only the pages that need it."""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from collage.errors import CollageError
+from collage.layout import templates
+from collage.options import Design
+from collage.pages.margins import PageArea
+from collage.pages.page import Page
+from collage.pages.promises import outgrown_photos
+from collage.project.project import Project
+
+RESHAPED = 0.04  # log of the change in the canvas's shape that photos no longer absorb unseen
+
+
+def restyled(project: Project, old: Design, asked: Collection[str]) -> Project:
+    """Take a project that has just got its new design, the old design, and the names of the options that were given."""
+    return replace(project, pages=tuple(_restyled(project, page, old, asked) for page in project.pages))
+
+
+def _restyled(project: Project, page: Page, old: Design, asked: Collection[str]) -> Page:
+    new, arranger, wanted = project.design, project.arranger, page
+    if "layout" in asked or "template" in asked:
+        wanted = _in_layout(project, page)
+    if "order" in asked and wanted.tiles:
+        wanted = wanted.with_photo_items(arranger.in_order(page.photo_items))
+    if new.seed != old.seed:
+        wanted = wanted.updated(seed=new.seed)
+    same_layout = (wanted.layout, wanted.template) == (page.layout, page.template) and bool(page.tiles)
+    same_cells = same_layout and page.has_fixed_cells and any(item.direction.locked for item in page.photo_items)
+    position = "near" if page.handmade and new.placement == old.placement else "anywhere"
+    if (
+        wanted != page
+        or (new.order, new.placement) != (old.order, old.placement)
+        or ("layout" in asked and not page.tiles)
+    ):
+        wanted = arranger.layouts(wanted, position=position, same_cells=same_cells)[0]  # type: ignore[arg-type]
+        for photo in outgrown_photos(wanted) - outgrown_photos(page):
+            raise CollageError(f"That would not keep {project.photos[photo].name} bigger. Make it smaller first.")
+        return wanted
+    if page.tiles and not page.handmade and _is_reshaped(old, new):
+        with suppress(CollageError):  # locks may leave no other layout, and the present one still serves
+            other = arranger.layouts(page, same_cells=same_cells)[0]
+            return other if outgrown_photos(other) <= outgrown_photos(page) else page
+    return page
+
+
+def _in_layout(project: Project, page: Page) -> Page:
+    """In a book, a template goes to the pages that it fits, and the others are mosaics."""
+    design = project.design
+    template = templates.tiles_for(design.layout, design.template, design.size)
+    counts = {len(each.photo_items) for each in project.pages}
+    if template is not None and len(template) in counts and len(template) != len(page.photo_items):
+        return page.updated(layout="auto", template="")
+    return page.updated(layout=design.layout, template=design.template)
+
+
+def _is_reshaped(old: Design, new: Design) -> bool:
+    (old_width, old_height), (width, height) = PageArea.of(old).region, PageArea.of(new).region
+    return abs(math.log(width * old_height / (height * old_width))) > RESHAPED
