@@ -19,7 +19,7 @@ class Direction(Checked):
     cell: Annotated[int, Field(ge=1)] | None = None  # pins it; cells count from 1 in reading order
     weight: float = Field(default=1.0, ge=1 / MOST_WEIGHT, le=MOST_WEIGHT)  # its area beside the others'
     uncut: bool = False
-    locked: bool = False  # it keeps its cell when the rest are shuffled
+    locked: bool = False  # it keeps its cell through every edit
     carrier: Carrier | None = None
     zoom: float = Field(default=1.0, ge=1, le=MOST_ZOOM)
     pan: tuple[Fraction, Fraction] | None = None  # the point of the photo that lies in the cell's middle

@@ -34,7 +34,7 @@ def draw(
     canvas = Canvas(output.full_size, output.background, background, device_namespace(planner.device))
     cells = _Drawing(planner, page, photos, output, canvas).draw_items(progress)
     title = PageArea.of(output).title
-    if title:
+    if title and min(title[2:]) > 0:
         canvas.write(output.title, Placement(box=title))
     return canvas.finished(), sorted(cells, key=lambda cell: cell.photo)
 

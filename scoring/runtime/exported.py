@@ -53,7 +53,7 @@ def load_exported(checkpoint: Path, heads: Path) -> Exported:
     with ExitStack() as turn:
         with suppress(OSError):  # a cache that cannot be written has no export to wait for
             folder.parent.mkdir(parents=True, exist_ok=True)
-            turn.enter_context(FileLock(folder.parent / ".export.lock"))
+            turn.enter_context(FileLock(cache_folder() / "export.lock"))
         with suppress(Exception):  # another process may have made it meanwhile
             return Exported(folder)
         return _exported_anew(checkpoint, heads, folder)

@@ -108,13 +108,13 @@ def test_while_the_solver_looks_for_a_conflict(place):
         from collage.apps.interrupts import stopping_promptly
         from tests.layout.test_weighted import *
 
-        wishes = {at: {"weight": weight} for at, weight in enumerate(np.geomspace(0.3, 3, 60))}
-        wishes[59]["cell"] = 2
+        photos = {at: {"weight": weight} for at, weight in enumerate(np.geomspace(0.3, 3, 60))}
+        photos[59]["cell"] = 2
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with stopping_promptly():
             while True:
                 with contextlib.suppress(CollageError):
-                    assign_by_weight(problem_for(mixed(60), wishes=wishes), sixty_cells())
+                    assign_by_weight(problem_for(mixed(60), photos=photos), sixty_cells())
                 print("REACHED", flush=True)
     """
     with started(place, "-c", script) as process:

@@ -127,7 +127,7 @@ def test_a_named_collage_and_a_retargeted_photo_are_used():
 def test_render_updates_its_own_plan(plan):
     small().save_plan(plan)
     assert command(f"render {plan} --lock 1.jpg --save-plan {plan}").exit_code == 0
-    assert sum(slot.direction.locked for slot in collage.open_project(plan).slots) == 1
+    assert sum(item.direction.locked for item in collage.open_project(plan).pages[0].items) == 1
 
 
 def test_the_picture_and_the_plan_cannot_be_one_file(analysed):

@@ -77,7 +77,7 @@ def test_a_collage(watch):
 
 
 def test_the_libraries_of_the_export(watch):
-    watch.run("-c", "import scoring.export, onnxscript, torch.onnx")
+    watch.run("-c", "import scoring.runtime.export, onnxscript, torch.onnx")
     assert watch.traces() == []
 
 

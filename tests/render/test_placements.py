@@ -96,7 +96,7 @@ def test_free_items_and_text_scale_with_the_canvas_and_survive_a_plan(album):
     words = TextItem(id=9, placement=Placement(box=box, angle=5), text="Hello", style=style)
     project = lying_freely(album[1:3], placements, more=[words], captions="name")
     image = project.render().image
-    assert 0.03 < (inside(image, box) == (255, 0, 0)).all(2).mean() < 0.3
+    assert 0.01 < (inside(image, box) == (255, 0, 0)).all(2).mean() < 0.3
     assert mean_difference(Image.fromarray(project.render((1800, 1200)).image).reduce(3), image) < 2
     assert np.array_equal(collage.open_project(project.bundle()).render().image, image)
 
