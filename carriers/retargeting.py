@@ -82,7 +82,8 @@ def fit(content: Content, size: Size, carrier: str, **settings: Any) -> Retarget
 def plan(content: Content, size: Size, carrier: str, **settings: Any) -> tuple[str, Warp, Damage]:
     """Return the carrier used, its warp and its damage. `settings` go to the carrier's own planner."""
     known = {} if check_name(carrier) == "auto" else planner(carrier).__kwdefaults__ or {}
-    if unknown := sorted(settings.keys() - known.keys()):
+    unknown = sorted(settings.keys() - known.keys())
+    if unknown:
         raise ValueError(f"The carrier {carrier} has no setting {unknown[0]!r}. It has: {', '.join(known) or 'none'}.")
     if carrier == "auto":
         return auto.choose(content, size)

@@ -29,9 +29,11 @@ def read_table(path: Path) -> tuple[list[str], dict[int, list[str]]]:
         numbered = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise ValueError(f"{path.name}, line {reader.line_num}: {error}.") from error
-    if not (rows := {number: cells for number, cells in numbered if any(cells)}):
+    rows = {number: cells for number, cells in numbered if any(cells)}
+    if not rows:
         raise ValueError(f"{path.name} is empty.")
     names = [name.lower() for name in rows.pop(min(rows))]
-    if twice := {name for name in names if name and names.count(name) > 1}:
+    twice = {name for name in names if name and names.count(name) > 1}
+    if twice:
         raise ValueError(f"{path.name} has two columns named {min(twice)}.")
     return names, rows

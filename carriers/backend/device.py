@@ -40,7 +40,8 @@ def device_namespace(device: Device) -> ModuleType:
         raise ValueError(f"Unknown device {device!r}. Choose auto, cpu or cuda.")
     if device == "cpu":
         return np
-    if (obstacle := cuda_obstacle()) is None:
+    obstacle = cuda_obstacle()
+    if obstacle is None:
         return importlib.import_module("cupy")
     if device == "cuda":
         raise ValueError(f"Device 'cuda' cannot be used: {obstacle}.")

@@ -16,7 +16,7 @@ from carriers.warps import WHOLE, AxisWarp, Warp, Window
 
 GRID = 128  # every map has this many cells each way, whatever the photo's shape
 THUMBNAIL = 384  # pixels along the long side of the copy that edges and lines are found in
-# The weights below were set by eye, on contact sheets of training and validation photos.
+# The weights below were chosen by judgement, not fitted.
 BACKGROUND = 0.06  # share of the worth that is spread evenly: nothing is free to lose
 PROTECTED_WORTH = 3.0  # of a protect mask, where the whole photo is worth 1
 DETAIL_RIGIDITY = 0.3

@@ -10,7 +10,7 @@ from carriers.measure.footprint import Footprint, footprint
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp
 
-FACE_COST = 0.7  # set by eye, as is the rest of this file unless it says otherwise: a face before most else
+FACE_COST = 0.7  # chosen by judgement, not fitted, as is the rest unless it says otherwise
 LINE_COST = 0.4
 # Harm by the share of a face that is shown. Half a face is worse than none.
 FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
@@ -19,7 +19,7 @@ FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that i
 CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
 SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
 SUBJECT_SQUEEZE = 0.035  # share of its width that a subject may lose; a change of 5% starts to show
-VISIBLE_FACE_SQUEEZE = 0.085  # the yardstick counts a face as squeezed from 8%
+VISIBLE_FACE_SQUEEZE = 0.085  # the benchmarks count a face as squeezed from 8%
 VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
 LINE_POINTS = 16
 DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.4, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py

@@ -10,6 +10,7 @@ from carriers.sizes import Size
 from carriers.warps import WHOLE, AxisWarp, Warp, Window
 
 Energy = Literal["asap", "arap"]
+# These were chosen by judgement, not fitted.
 CELLS = 32
 THINNEST = 0.2  # of the mean row or column: keeps every one above zero, so nothing folds over
 CROPPED_BELOW = 0.55  # a border strip squeezed to less than this share of its shape is cropped
@@ -31,7 +32,8 @@ def plan(
         window = WHOLE
         for _ in range(8):
             warp = deform(content, size, window, energy=energy, smoothing=smoothing)
-            if not crop or (trimmed := _trim(content, size, warp, window)) == window:
+            trimmed = _trim(content, size, warp, window) if crop else window
+            if trimmed == window:
                 break
             window = trimmed
         return warp

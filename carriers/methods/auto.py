@@ -12,10 +12,10 @@ from carriers.methods.registry import planner
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp, Window
 
-WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up: about what the measure itself is off by
+WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up, by judgement
 EVEN_GROWTH = 1 / (1 - SUBJECT_SQUEEZE)  # the most that a window may hold, over a crop's, when squeezed evenly
 GROWTHS = (1.06, 1.09)  # tried where there is background to squeeze; the limits in `gentle` allow 1.14 with no subject
-MOST_LINE_DAMAGE = 0.03  # set by eye: one short line with a bend that can just be seen
+MOST_LINE_DAMAGE = 0.03  # chosen by judgement, not fitted
 ERASERS = ("crop", "aad", "seam", "multiop")
 
 Choice = tuple[str, Warp, Damage]
@@ -61,9 +61,10 @@ def _gentle_warps(content: Content, size: Size, faces: Window | None, bar: float
         least_squeezing = (math.log(min(growth, EVEN_GROWTH)) / RUINOUS_SQUEEZE) ** 2
         if math.tanh(cost + least_squeezing) >= bar:
             continue
-        if growth <= EVEN_GROWTH:
-            yield AxisWarp.of_window(window, content.xp)
-        elif warp := gentle.squeeze(content, size, window):
+        warp = (
+            AxisWarp.of_window(window, content.xp) if growth <= EVEN_GROWTH else gentle.squeeze(content, size, window)
+        )
+        if warp:
             yield warp
 
 

@@ -9,6 +9,7 @@ from carriers.measure.windows import window_costs
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp, Window
 
+# These were chosen by judgement, not fitted.
 POSITIONS = 129
 MASKED_POSITIONS = 33  # each costs as much as the mask has strips
 CENTRING = 0.03  # breaks near-ties in favour of a window with the subject in its middle

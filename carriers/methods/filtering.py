@@ -7,6 +7,7 @@ from carriers.sizes import Size
 from carriers.solvers.mesh import invert
 from carriers.warps import Warp
 
+# These were chosen by judgement, not fitted.
 REACH = 0.25  # of the height, above and below, that each shift is averaged over
 ROWS = 8  # bands that the filtered shifts are averaged into, which keeps upright edges smooth
 THINNEST = 0.2  # of the mean width

@@ -7,8 +7,8 @@ from carriers.measure.damage import SUBJECT_SQUEEZE
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Window
 
-BACKGROUND_SQUEEZE = 0.12  # chosen by eye on buildings and streets
-FAINTEST_SUBJECT = 0.1  # on DUTS's validation photos, a higher threshold lets tails and wings be squeezed
+BACKGROUND_SQUEEZE = 0.12  # chosen by judgement, not fitted
+FAINTEST_SUBJECT = 0.1  # low, so that tails and wings count; with it no subject of DUTS's validation photos is squeezed
 MARGIN = 4  # cells around a subject, over which the squeeze eases in
 STRIPS = 32
 

@@ -13,6 +13,7 @@ from carriers.sizes import Size, fit_within
 from carriers.solvers.carving import carve
 from carriers.warps import AxisWarp, Warp
 
+# These were chosen by judgement, not fitted.
 PLAN_SIDE = 320
 STEPS = 4  # the change of width is shared among the three operators in this many equal parts
 GENTLE_SCALING = 0.04  # is tried too, since a whole part is often too much

@@ -7,6 +7,7 @@ from carriers.sizes import Size
 from carriers.solvers.mesh import GridSolver, invert
 from carriers.warps import Warp
 
+# These were chosen by judgement, not fitted.
 CELLS = 64
 STRAIGHTNESS = 12.0  # weight of keeping a point above the one below it
 FACE_STIFFNESS = 150.0  # more than for the other warps, which can spare a face by shrinking it

@@ -10,7 +10,7 @@ from carriers.warps import WHOLE, AxisWarp, FieldWarp, Warp
 
 PLAN_SIDE = 512
 LONGEST_EXACT = 30_000  # pixels; keeps the sum of a seam's costs inside 32 bits
-IMPORTANCE_BIAS = 150  # in grey levels of forward energy
+IMPORTANCE_BIAS = 150  # in grey levels of forward energy, by judgement. The next two only need to outweigh it in turn
 FACE_BIAS = 8_000
 MASK_BIAS = 20_000
 GROWTH = 0.4  # the most seams repeated in one round, as a share of the width: more would be plain scaling
@@ -49,8 +49,8 @@ def choose_columns(content: Content, grid: Size, width: int) -> Array:
     grey, bias = content.grey(grid), seam_bias(content, grid)
     removed = min(grid[0] - 1, max(grid[0] - width, _seams_to_erase(grey, bias)))
     columns = surviving(carve(grey, bias, removed), removed)
-    while (missing := width - columns.shape[1]) > 0:
-        count = min(missing, max(1, int(GROWTH * columns.shape[1])))
+    while columns.shape[1] < width:
+        count = min(width - columns.shape[1], max(1, int(GROWTH * columns.shape[1])))
         # Finding a round's seams by removing them spreads them; a charge on repeated pixels spreads the rounds.
         repeated = xp.diff(columns, axis=1, prepend=xp.full((grid[1], 1), -1)) == 0
         charged = xp.maximum(xp.take_along_axis(bias, columns, 1), 0) + repeated * (IMPORTANCE_BIAS // 4)

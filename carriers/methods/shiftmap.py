@@ -18,6 +18,7 @@ from carriers.render.resample import resize
 from carriers.sizes import Size, fit_within
 from carriers.warps import WHOLE, AxisWarp, FieldWarp, Warp
 
+# These were chosen by judgement, not fitted.
 SIDES = (64, 128, 256, 512, 1024)  # of the pyramid's levels
 FINEST_NUDGE = 128  # the last level at which whole pieces may still move by a pixel; finer ones only move the cuts
 FORBIDDEN = 10_000_000

@@ -7,6 +7,7 @@ from carriers.sizes import Size
 from carriers.solvers.mesh import GridSolver, invert
 from carriers.warps import WHOLE, AxisWarp, Warp
 
+# These were chosen by judgement, not fitted.
 QUADS = 32
 BENDING = 6.0  # weight of keeping each edge's direction
 SHORTEST = 0.15  # of the mean edge

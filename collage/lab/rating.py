@@ -76,7 +76,8 @@ class Study:
         return file.getvalue()
 
     def _keep(self, photo: ScoredPhoto) -> str:
-        if (name := _name(photo)) not in self.photos:
+        name = _name(photo)
+        if name not in self.photos:
             if len(self.photos) >= MOST_PHOTOS:
                 raise CollageError(f"A study holds at most {MOST_PHOTOS} photos. Export it, and reload the page.")
             self.photos[name] = encode(small(photo), "jpg")

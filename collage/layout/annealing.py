@@ -13,7 +13,7 @@ import numpy as np
 from carriers.backend.launch import compiled, helper
 
 REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
-# These weights were set by eye on validation albums, where a loss of 1 is a ruined photo.
+# These weights were chosen by judgement, not fitted. A loss of 1 is a ruined photo.
 IMBALANCE = 0.6  # this and the next three are per unit of log area
 UNEVENNESS = 0.004
 SMALL_FACES = 0.02

@@ -13,7 +13,7 @@ from collage.layout.registry import layouts_by
 from collage.layout.tiles import WHOLE_CANVAS, likeness
 from collage.layout.weighted import assign_by_weight, outgrown
 
-DISTINCT = 0.8  # the most likeness between two alternatives; by eye, more looks like the same layout
+DISTINCT = 0.8  # the most likeness between two alternatives; by judgement, more looks like the same layout
 
 
 def lay_out(

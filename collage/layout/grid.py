@@ -9,7 +9,7 @@ import numpy as np
 from collage.layout.assignment import assign_tiles
 from collage.layout.problem import FREE, LayoutProblem
 
-UNEVEN_ROWS = 0.05  # cost per unit of log of how much wider a short row's cells are; more harmed the validation albums
+UNEVEN_ROWS = 0.15  # cost per unit of log of how much wider a short row's cells are; more harms validation albums
 STRIP, STRIP_COST = math.log(1.7), 0.8  # per unit of log past this shape, or the photos' own: 7 on 3:2 then make 4 + 3
 
 

@@ -10,7 +10,7 @@ from collage.layout.weighted import outgrown, shortfalls
 
 Held = Collection[tuple[int, float]]  # the axis and position of each divider that must stay
 
-# On the editor's property test, more rounds or positions keep no more promises.
+# These bound the time of an edit, and are enough for the editor's property test.
 ROUNDS, POSITIONS = 4, 12
 RIVALS = 3  # of the largest tiles, which may shrink
 SHORTFALL_COST = 6.0  # per unit of log area: more than ruining a photo or two

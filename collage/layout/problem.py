@@ -14,7 +14,7 @@ from collage.layout.annealing import REACH, STEP, Prices, layout_cost, price_mat
 from collage.layout.tiles import cell_numbers, overlaps
 
 CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
-# These were set by eye on validation albums, where a loss of 1 is a ruined photo.
+# These were chosen by judgement, not fitted. A loss of 1 is a ruined photo.
 RESHAPING = 0.03  # cost of any change of shape, per unit of log: the photographer's framing has a worth of its own
 SLIVER, SLIVER_COST = math.log(2.4), 0.5  # per unit of log past this shape, or past the photo's own
 UNCUT_COST = 4.0

@@ -7,6 +7,7 @@ import numpy as np
 from collage.layout.annealing import Prices, anneal
 from collage.layout.problem import LayoutProblem
 
+# These trade the cost reached against time, which is to be about 50 ms for 12 photos.
 SEARCH_MOVES, REFINING_MOVES = 600, 400  # for each photo
 SEARCH_HEAT, REFINING_HEAT = (0.3, 0.01), (0.003, 0.00005)
 

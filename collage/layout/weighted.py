@@ -10,7 +10,7 @@ from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import areas
 
 WORK_LIMIT = 3.0  # in CP-SAT's deterministic seconds, so that every machine gets the same answer
-CLEARLY = 1.25  # times the area of another: by eye, the least that reads as bigger when the shapes differ
+CLEARLY = 1.25  # times the area of another: by judgement, the least that reads as bigger when the shapes differ
 
 
 def shortfalls(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:

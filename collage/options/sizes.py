@@ -42,7 +42,8 @@ def parse_size(value: Any, dpi: int) -> Any:
         return value
     text = re.sub(r"\s+|(?<=[a-z\d])[-_](?=[a-z])", "", value.lower())
     name = text.removesuffix("landscape").removesuffix("portrait")
-    if not (match := re.fullmatch(f"{_LENGTH}[x×*]{_LENGTH}", PRESETS.get(name, name))):
+    match = re.fullmatch(f"{_LENGTH}[x×*]{_LENGTH}", PRESETS.get(name, name))
+    if not match:
         raise ValueError(
             f"Write it in pixels (1920x1080), as paper (A4, A4 landscape, 8x10in, 30x20cm) or as a preset, not "
             f"{value!r}. The presets are {', '.join(PRESETS)}."
@@ -55,7 +56,8 @@ def parse_length(value: Any, dpi: int) -> Any:
     """Turn text such as "12" or "3mm" into pixels. Anything else passes through."""
     if not isinstance(value, str):
         return value
-    if not (match := re.fullmatch(_LENGTH, "".join(value.lower().split()))):
+    match = re.fullmatch(_LENGTH, "".join(value.lower().split()))
+    if not match:
         raise ValueError(f"Write it in pixels or with a unit, such as 12, 3mm or 0.125in, not {value!r}.")
     return _pixels(match[1], match[2], dpi)
 

@@ -23,7 +23,7 @@ from collage.photos.album import ScoredPhoto
 from collage.photos.masks import painted_mask
 
 LEGIBLE_FACE = 0.022  # height, over the side of a square as large as the canvas: 5 mm on A4
-MOST_ENLARGEMENT = 1.3  # by eye, more starts to look soft
+MOST_ENLARGEMENT = 1.3  # by judgement, more starts to look soft
 SHUFFLING = 0.3  # the most random cost with which fixed cells are shuffled: about that of a hard crop
 
 Position = Literal["anywhere", "near", "elsewhere"]  # where photos should lie, compared with where they do

@@ -6,6 +6,7 @@ import numpy as np
 
 from collage.photos.album import ScoredPhoto, Skipped
 
+# These were chosen by judgement, not fitted.
 DUPLICATE, ALIKE = 0.95, 0.82  # cosines between two photos' looks
 BLURRED = 0.6  # sharpness below this
 MOST_PAIRS = 3  # of look-alikes, for each photo

@@ -15,7 +15,7 @@ from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.pages.promises import keeps_weights
 
-# The mean share of their cells that the free photos leave in a shuffle. Both were set by eye.
+# The mean share of their cells that the free photos leave in a shuffle. Both are judgements.
 PLAINLY_DIFFERENT, JUST_DIFFERENT = 0.45, 0.2
 SHUFFLES, CHOICES = 3, 4
 

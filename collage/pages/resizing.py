@@ -12,6 +12,7 @@ from collage.pages.page import Page
 from collage.pages.promises import keeps_weights, outgrown_photos
 
 NOTICEABLE = 1.05  # change in a cell's area
+SLIVER = 3.0  # a cell longer than this many times its width, and than its photo, is too high a price
 WORTH_A_SHAPE = 0.25  # the most that giving a photo its own shape may cost the others: the harm of fill
 
 
@@ -25,7 +26,8 @@ def with_weight(arranger: Arranger, page: Page, photo: int, weight: float) -> Pa
         growth = areas(other.tile_array())[at] / area
         stands_out = item.direction.weight <= 1 < weight  # it may have been the biggest already
         changed = growth > NOTICEABLE or (stands_out and growth >= 1) if growing else growth < 1 / NOTICEABLE
-        return changed and outgrown_photos(other) <= outgrown_photos(page) - {photo}
+        kept = outgrown_photos(other) <= outgrown_photos(page) - {photo}
+        return changed and kept and _slivers(arranger, other) <= _slivers(arranger, page)
 
     found = [] if item.direction.locked else list(filter(does_it, _with_other_sizes(arranger, wanted, at)))
     if found:
@@ -72,6 +74,14 @@ def with_cell_within(arranger: Arranger, page: Page, photo: int, most: tuple[flo
                 return None
             tiles = min(found, key=problem.cost)
     return page.on_tiles(tiles, arranger.design)
+
+
+def _slivers(arranger: Arranger, page: Page) -> int:
+    count = 0
+    for item in page.photo_items:
+        cell, photo = item.placement.size, arranger.photos[item.photo_id].analysis.size
+        count += max(cell) / min(cell) > max(SLIVER, 1.5 * max(photo) / min(photo))
+    return count
 
 
 def _with_other_sizes(arranger: Arranger, page: Page, at: int) -> list[Page]:

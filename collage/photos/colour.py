@@ -28,9 +28,11 @@ LINEAR_STEPS = 2**16 - 1
 
 def declared_space(image: Image.Image) -> bytes | str | None:
     """Return the image's ICC profile, or else the name of the space that it says it is in."""
-    if profile := image.info.get("icc_profile"):
+    profile = image.info.get("icc_profile")
+    if profile:
         return bytes(profile)
-    if image.format in ("JPEG", "MPO") and ExifTags.IFD.Exif in (exif := exif_of(image)):
+    exif = exif_of(image) if image.format in ("JPEG", "MPO") else Image.Exif()
+    if ExifTags.IFD.Exif in exif:
         has_index = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
         if has_index and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
             return "Adobe RGB"  # this is how cameras mark it
@@ -39,7 +41,8 @@ def declared_space(image: Image.Image) -> bytes | str | None:
 
 def to_srgb(image: Image.Image, space: bytes | str | None) -> Image.Image:
     """Take mode L, RGB or CMYK; return RGB."""
-    if isinstance(space, bytes) and (transform := _transform(space, image.mode)):
+    transform = _transform(space, image.mode) if isinstance(space, bytes) else None
+    if transform:
         return transform.apply(image)
     if isinstance(space, str) and image.mode == "RGB":
         to_linear, matrix, from_linear = _tables(space)

@@ -71,7 +71,8 @@ def decode(image: Image.Image, reduction: int, *, owned: bool) -> Pixels:
     if turn in (_Turn.TRANSPOSE, _Turn.TRANSVERSE, _Turn.ROTATE_90, _Turn.ROTATE_270):
         size = size[::-1]
     rgb, alpha = np.empty((*image.size[::-1], 3), np.uint8), image.getchannel("A") if "A" in image.mode else None
-    for top in range(0, image.height, rows := max(1, BAND // image.width)):
+    rows = max(1, BAND // image.width)
+    for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
         rgb[top : top + rows] = np.asarray(_on_white(band, space))
     return Pixels(rgb, None if alpha is None or alpha.getextrema()[0] == 255 else np.asarray(alpha), size)

@@ -179,7 +179,8 @@ class Photo:
     def _bytes(self) -> bytes:
         if isinstance(self.source, EarlierCollage):
             raise ValueError("an earlier collage; name the file itself to use it as a photo")
-        if path := self.path:
+        path = self.path
+        if path:
             size = path.stat().st_size
             if not path.is_file():
                 raise ValueError("not an ordinary file")
@@ -189,7 +190,8 @@ class Photo:
                 raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
             return self._read(path)
         with _shared_objects:
-            if hasattr(source := self.source, "read"):
+            source = self.source
+            if hasattr(source, "read"):
                 if source.seekable():  # type: ignore[union-attr]
                     source.seek(0)  # type: ignore[union-attr]
                 self.source = source.read()

@@ -11,7 +11,7 @@ from collage.pages.page import Page
 from collage.project.project import Project
 from collage.render.cell_warp import magnification
 
-BLOWN_UP = 1.6  # by eye, where a print starts to look soft
+BLOWN_UP = 1.6  # by judgement, where a print starts to look soft
 MENDED = 1.5  # what a remedy aims at, which leaves room for rounding and for a gentle warp
 
 

@@ -50,7 +50,8 @@ def encode_pdf(pages: Iterable[np.ndarray], dpi: int, bleed: int, role: str) -> 
 
 def kind_of(extension: str, size: Size = (1, 1)) -> str:
     """Return the key in `ENCODINGS`, if that format can hold a picture of this size."""
-    if (kind := extension.strip().lower().lstrip(".")) not in ENCODINGS:
+    kind = extension.strip().lower().lstrip(".")
+    if kind not in ENCODINGS:
         raise CollageError(f"Unknown output type {extension!r}. Choose .jpg, .png, .webp, .tif or .pdf.")
     if kind == "webp" and max(size) > LONGEST_WEBP:
         raise CollageError(f"WebP holds at most {LONGEST_WEBP} pixels a side. Choose .jpg, .png or .tif.")

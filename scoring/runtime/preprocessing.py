@@ -28,7 +28,8 @@ def reduced(image: np.ndarray) -> np.ndarray:
     """Shrink a photo by the largest whole factor, which is quick, that leaves all the detail that scoring uses."""
     height, width = image.shape[:2]
     needed = input_size(width, height, CLOSER)
-    if (factor := min(width // needed[0], height // needed[1])) < 2:
+    factor = min(width // needed[0], height // needed[1])
+    if factor < 2:
         return image
     return cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 

@@ -37,7 +37,8 @@ def find_backbone(folder: Path | None = None) -> Path:
 def _hub_backbone() -> Path:
     import huggingface_hub
 
-    if isinstance(cached := huggingface_hub.try_to_load_from_cache(BACKBONE, CHECKPOINT), str):
+    cached = huggingface_hub.try_to_load_from_cache(BACKBONE, CHECKPOINT)
+    if isinstance(cached, str):
         return Path(cached)
     logger.info("Downloading %s (88 MB) from huggingface.co. This happens once.", BACKBONE)
     try:

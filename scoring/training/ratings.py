@@ -54,7 +54,8 @@ def read_ratings(path: Path) -> Ratings:
         if not np.isnan(grades[*at, carrier]) and grades[*at, carrier] != GRADES[grade]:
             raise RatingsError(f"{where}: this rater gave this photo and carrier another grade on an earlier line.")
         grades[*at, carrier] = GRADES[grade]
-        if listed := [name for name in re.split(r"[\s,;|]+", row.get("attributes", "")) if name]:
+        listed = [name for name in re.split(r"[\s,;|]+", row.get("attributes", "")) if name]
+        if listed:
             named = [_one_of(name, (*ATTRIBUTES, "none"), where) for name in listed]
             ticks[at] = np.fmax(ticks[at], np.isin(ATTRIBUTES, named))
     return Ratings([path.parent / photo for photo in photos], grades, ticks)
@@ -66,7 +67,8 @@ def _rows(path: Path) -> dict[int, dict[str, str]]:
         header, lines = read_table(path)
     except ValueError as error:
         raise RatingsError(str(error)) from error
-    if wrong := [name for name in COLUMNS if name not in header]:
+    wrong = [name for name in COLUMNS if name not in header]
+    if wrong:
         raise RatingsError(f"{path.name}: the first line must name each of these columns once: {', '.join(wrong)}.")
     rows = {number: dict(zip_longest(header, line, fillvalue="")) for number, line in lines.items()}
     if not rows:
@@ -74,7 +76,8 @@ def _rows(path: Path) -> dict[int, dict[str, str]]:
     for number, row in rows.items():
         if row.get(""):
             raise RatingsError(f"{path.name}, line {number}: {row['']!r} is in a column that has no name.")
-        if empty := [name for name in COLUMNS if not row[name]]:
+        empty = [name for name in COLUMNS if not row[name]]
+        if empty:
             raise RatingsError(f"{path.name}, line {number}: the {empty[0]} is missing.")
         row["rater"], row["photo"] = row["rater"].casefold(), Path(row["photo"].replace("\\", "/")).as_posix()
     return rows
@@ -104,9 +107,9 @@ def report(ratings: Ratings) -> str:
     concordances = []
     for grades in ratings.grades:
         grades = grades[:, np.isfinite(grades).any(0)]
-        if min((complete := grades[np.isfinite(grades).all(1)]).shape) > 1 and not np.isnan(
-            found := kendalls_w(complete)
-        ):
+        complete = grades[np.isfinite(grades).all(1)]
+        found = kendalls_w(complete) if min(complete.shape) > 1 else np.nan
+        if not np.isnan(found):
             concordances.append(found)
     lines = [
         f"{len(ratings.photos)} photos, {ratings.grades.shape[1]} raters, {np.isfinite(ratings.grades).sum()} grades."

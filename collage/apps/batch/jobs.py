@@ -104,14 +104,16 @@ def folder_jobs(parent: Path, destination: Path | None = None, extension: str = 
     """Return a job for each subfolder. Its output has the subfolder's name, and by default lies beside it."""
     kind, destination = encoding.kind_of(extension), destination or parent
     folders = [path for path in parent.glob("*") if path.is_dir() and not is_clutter(path.name)]
-    if not (folders := [path for path in folders if path.resolve() != destination.resolve()]):
+    folders = [path for path in folders if path.resolve() != destination.resolve()]
+    if not folders:
         raise CollageError(f"{parent} has no subfolders.")
     return [{"photos": [path], "output": destination / f"{path.name}.{kind}"} for path in in_natural_order(folders)]
 
 
 def checked_jobs(entries: Iterable[Entry], folder: Path, defaults: Mapping[str, Any]) -> list[BatchJob | JobResult]:
     """Turn each entry into a job, or into its failure. Only two jobs with one output stop the whole batch."""
-    if len(entries := list(entries)) > MOST_JOBS:
+    entries = list(entries)
+    if len(entries) > MOST_JOBS:
         raise CollageError(f"A batch takes at most {MOST_JOBS} jobs.")
     defaults = with_template_file(dict(defaults))
     _options(defaults)
@@ -175,7 +177,8 @@ def _job(
     try:
         photos, named = _photos(fields.pop("photos", ""), folder)
         inputs += photos
-        background = folder / _path("background_photo", name) if (name := fields.pop("background_photo", "")) else None
+        background_name = fields.pop("background_photo", "")
+        background = folder / _path("background_photo", background_name) if background_name else None
         inputs += [background] if background else []
         target = folder / _path("output", output_name)
         own_layout = {"layout": "auto", "template": ""} if fields.keys() & {"layout", "template"} else {}

@@ -92,7 +92,8 @@ def create_api(machine: MachineOptions) -> FastAPI:
 
     @api.get("/jobs/{id}/result", responses=_problems(404, 409, 422) | FILES)
     async def fetch_result(id: str) -> Response:
-        if (job := queue.job(id)).state == "failed":
+        job = queue.job(id)
+        if job.state == "failed":
             raise HTTPException(422, job.error)
         if job.state != "done":
             raise HTTPException(409, f"The job is {job.state}.", RETRY)

@@ -91,7 +91,8 @@ class LimitedRequest(Request):
     async def _limited(self) -> AsyncGenerator[bytes]:
         received = 0
         async for chunk in self.stream():
-            if (received := received + len(chunk)) > MOST_BYTES:
+            received = received + len(chunk)
+            if received > MOST_BYTES:
                 raise _too_large()
             yield chunk
 

@@ -85,14 +85,16 @@ class Queue:
         """Drop a job and its result. One that is running stops at its next step."""
         self.jobs.pop(id, None)
         self.answers.pop(id, None)
-        if future := self._futures.get(id):
+        future = self._futures.get(id)
+        if future:
             future.cancel()
 
     def _finish(self, job: JobStatus, future: asyncio.Future[Answer]) -> None:
         del self._futures[job.id]
         if future.cancelled() or job.id not in self.jobs:
             return
-        if (error := future.exception()) is None:
+        error = future.exception()
+        if error is None:
             self.answers[job.id], job.state = future.result(), "done"
         elif isinstance(error, CollageError | ModelError):
             job.state, job.error = "failed", str(error)

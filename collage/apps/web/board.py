@@ -24,7 +24,8 @@ FEW = 30  # photos, up to which alternatives are drawn unasked
 
 @st.fragment
 def show(visitor: Visitor) -> None:
-    if (editor := visitor.editor) is None:
+    editor = visitor.editor
+    if editor is None:
         return
     if st.session_state.pop("restyled", False):
         st.rerun()  # the sidebar shows the design

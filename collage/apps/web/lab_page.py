@@ -17,7 +17,8 @@ SHAPES |= {":".join(name.split(":")[::-1]): 1 / ratio for name, ratio in reverse
 
 def show(visitor: Visitor) -> None:
     st.header("Method lab", anchor=False)
-    if (photo := choose_photo(visitor, "lab")) is None:
+    photo = choose_photo(visitor, "lab")
+    if photo is None:
         return
     left, right = st.columns(2)
     aspect = SHAPES[left.select_slider("Aspect ratio", list(SHAPES), "2:3" if photo.analysis.aspect > 0.9 else "4:3")]
@@ -43,12 +44,14 @@ def show(visitor: Visitor) -> None:
 
 def _assessment(visitor: Visitor, photo: ScoredPhoto) -> None:
     st.subheader("Assess another tool's result", anchor=False)
-    if given := uploader(visitor, "A retargeted version of this photo", "result"):
+    given = uploader(visitor, "A retargeted version of this photo", "result")
+    if given:
         with visitor.telling("result"), st.spinner("Matching it to the photo"):
             [damage] = collage.assess_damage(photo, given, **dict(visitor.machine))
             visitor.keep("assessed", photo, damage_record(given[0].name, damage))
     visitor.show_notices("result")
-    if record := dict(visitor.recall("assessed", photo) or {}):
+    record = dict(visitor.recall("assessed", photo) or {})
+    if record:
         st.text(record.pop("result"))
         with st.container(horizontal=True, key="figures"):
             for name, value in record.items():

@@ -58,7 +58,8 @@ def choose_photo(visitor: Visitor, key: str) -> ScoredPhoto | None:
     """Offer an upload, and the collage's photos or else the samples."""
     choice, upload = st.columns(2, vertical_alignment="bottom")
     with upload:
-        if given := uploader(visitor, "Or upload a photo", f"{key}-photo"):
+        given = uploader(visitor, "Or upload a photo", f"{key}-photo")
+        if given:
             with visitor.telling(key):
                 visitor.own_photo = collage.score(given, **dict(visitor.machine)).photos[0]
                 st.session_state[f"{key}-choice"] = 0

@@ -11,7 +11,8 @@ from scoring.vocabulary import ATTRIBUTES, GRADES, RANKED_CARRIERS
 
 def show(visitor: Visitor) -> None:
     st.header("Rate", anchor=False)
-    if (photo := choose_photo(visitor, "rate")) is None:
+    photo = choose_photo(visitor, "rate")
+    if photo is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rater = st.text_input("Your name", max_chars=60, width=240)
@@ -79,7 +80,8 @@ def _marks(visitor: Visitor, photo: ScoredPhoto, rater: str) -> None:
     regions = visitor.remember("superpixels", photo, lambda: rating.superpixels(photo))
 
     def mark() -> None:
-        if point := st.session_state.marker.get("point"):
+        point = st.session_state.marker.get("point")
+        if point:
             with visitor.telling("study"):
                 visitor.study.mark(photo, regions, point["x"], point["y"])
 

@@ -17,11 +17,13 @@ from collage.photos.sources import in_natural_order, is_clutter
 def uploader(visitor: Visitor, label: str, key: str, **settings: Any) -> list[Photo]:
     """Draw an uploader that is always empty, and return the files that it has just been given."""
     turn, files = st.session_state.get(f"{key}-turn", 0), []
-    if given := st.session_state.get(f"{key}-{turn}"):
+    given = st.session_state.get(f"{key}-{turn}")
+    if given:
         files = given if isinstance(given, list) else [given]
         st.session_state[f"{key}-turn"], visitor.arriving = (turn := turn + 1), 0
     st.file_uploader(label, key=f"{key}-{turn}", max_upload_size=MOST_BYTES // 2**20, **settings)
-    if context := get_script_run_ctx():
+    context = get_script_run_ctx()
+    if context:
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
     wanted = [

@@ -71,7 +71,8 @@ class Visitor:
             self.notices[place] += str(error).splitlines()
 
     def show_notices(self, place: str) -> None:
-        if lines := self.notices.get(place):
+        lines = self.notices.get(place)
+        if lines:
             st.container(key=f"notice-{place}").text("\n".join(lines))  # a file's name must not become Markdown
 
     def start_afresh(self) -> None:
