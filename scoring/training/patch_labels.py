@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from scoring.runtime.preprocessing import input_size
 from scoring.training.datasets import Sample, draw_polygons
-from scoring.training.views import PageArea
+from scoring.training.views import Framing
 from scoring.vocabulary import PARSING, PATCH, STUFF, THINGS
 
-WHOLE = PageArea(np.zeros(2), np.ones(2))
+WHOLE = Framing(np.zeros(2), np.ones(2))
 CLOSE_UPS = 5
 View = tuple[np.ndarray, np.ndarray]  # the network's input, and labels (rows, columns, 1 + len(PARSING))
 
@@ -39,10 +39,10 @@ def patch_views(sample: Sample, rng: np.random.Generator) -> Iterator[View]:
         for word in rng.choice(sample.text, CLOSE_UPS):
             extent = np.full(2, rng.uniform(0.15, 0.45))
             origin = np.clip(word.reshape(4, 2).mean(0) - extent * rng.uniform(0.2, 0.8, 2), 0, 1 - extent)
-            yield _view(image, PageArea(origin, extent), {0: text})
+            yield _view(image, Framing(origin, extent), {0: text})
 
 
-def _view(image: np.ndarray, frame: PageArea, masks: dict[int, np.ndarray | None]) -> View:
+def _view(image: np.ndarray, frame: Framing, masks: dict[int, np.ndarray | None]) -> View:
     size = input_size(image.shape[1], image.shape[0])
     grid = size[0] // PATCH, size[1] // PATCH
     labels = np.full((grid[1], grid[0], 1 + len(PARSING)), np.nan, np.float32)

@@ -14,7 +14,7 @@ GAZE_BLUR = 0.025  # of the long side
 
 
 @dataclass(frozen=True)
-class PageArea:
+class Framing:
     """A window on the photo, in fractions of it. It may reach past the edges; a negative width mirrors."""
 
     origin: np.ndarray
@@ -32,7 +32,7 @@ class PageArea:
         return cv2.warpAffine(small, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=fill)
 
 
-def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> PageArea:
+def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> Framing:
     """Views 0 and 1 are the whole photo and its mirror image; later ones zoom and shift."""
     extent = np.ones(2)
     if index >= 2:
@@ -44,7 +44,7 @@ def draw_frame(sample: Sample, index: int, rng: np.random.Generator) -> PageArea
     origin = rng.uniform(size=2) * (1 - extent)
     if index % 2:
         origin[0], extent[0] = origin[0] + extent[0], -extent[0]
-    return PageArea(origin, extent)
+    return Framing(origin, extent)
 
 
 def make_view(sample: Sample, index: int, rng: np.random.Generator) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -66,7 +66,7 @@ def make_view(sample: Sample, index: int, rng: np.random.Generator) -> tuple[np.
     return pixels, {name: target.astype(np.float32) for name, target in targets.items()}
 
 
-def gaze_target(fixations: np.ndarray | None, frame: PageArea, cells: tuple[int, int]) -> np.ndarray:
+def gaze_target(fixations: np.ndarray | None, frame: Framing, cells: tuple[int, int]) -> np.ndarray:
     """Return a blurred histogram of fixations that sums to 1, or zeros without any."""
     if fixations is None:
         return np.zeros(cells[::-1])
@@ -75,7 +75,7 @@ def gaze_target(fixations: np.ndarray | None, frame: PageArea, cells: tuple[int,
     return density / max(density.sum(), 1e-6)
 
 
-def face_targets(faces: np.ndarray | None, frame: PageArea, cells: tuple[int, int]) -> dict[str, np.ndarray]:
+def face_targets(faces: np.ndarray | None, frame: Framing, cells: tuple[int, int]) -> dict[str, np.ndarray]:
     """Mark the middle of each face as positive, with its box; the rest of the face counts neither way."""
     centres = cell_centres(cells[1], cells[0]).numpy()
     positive, weight = np.zeros(cells[::-1]), np.full(cells[::-1], float(faces is not None))
