@@ -12,6 +12,7 @@ from collage.pages.page import Page
 from collage.pages.promises import keeps_weights, outgrown_photos
 
 NOTICEABLE = 1.05  # change in a cell's area
+STEPS = (1.2, 1.5, 2.0)  # by which a cell's side is forced to change, where the cheapest layouts would leave it
 SLIVER = 3.0  # a cell longer than this many times its width, and than its photo, is too high a price
 WORTH_A_SHAPE = 0.25  # the most that giving a photo its own shape may cost the others: the harm of fill
 
@@ -29,7 +30,10 @@ def with_weight(arranger: Arranger, page: Page, photo: int, weight: float) -> Pa
         kept = outgrown_photos(other) <= outgrown_photos(page) - {photo}
         return changed and kept and _slivers(arranger, other) <= _slivers(arranger, page)
 
-    found = [] if item.direction.locked else list(filter(does_it, _with_other_sizes(arranger, wanted, at)))
+    found = []
+    if not item.direction.locked:
+        found = list(filter(does_it, _with_other_sizes(arranger, wanted, at)))
+        found = found or list(filter(does_it, _with_a_side_moved(arranger, wanted, at, growing)))
     if found:
         problem = arranger.problem(wanted)
         return found[0] if page.handmade else min(found, key=lambda other: problem.cost(other.tile_array()))
@@ -96,3 +100,17 @@ def _with_other_sizes(arranger: Arranger, page: Page, at: int) -> list[Page]:
         with suppress(CollageError):
             found += arranger.layouts(page, 2, "near", same_cells=page.has_fixed_cells)
     return found
+
+
+def _with_a_side_moved(arranger: Arranger, page: Page, at: int, growing: bool) -> list[Page]:
+    """Return pages with one of the cell's dividers moved whatever that costs, by the smallest step first."""
+    if page.has_fixed_cells:
+        return []
+    problem = arranger.problem(page)
+    found: list[np.ndarray] = []
+    for step in STEPS:
+        for axis, pixels in enumerate(page.photo_items[at].placement.size):
+            extent = pixels * step if growing else pixels / step
+            found += nudging.with_extent(problem, page.tile_array(), at, axis, extent, page.hand_set)
+    shown = (nudging.with_weights_shown(problem, tiles, page.hand_set) for tiles in filter(problem.fits, found))
+    return [page.on_tiles(tiles, arranger.design) for tiles in shown if problem.fits(tiles)]
