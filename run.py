@@ -6,6 +6,7 @@ python run.py test [ARGS]     pytest
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -33,8 +34,12 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before pip can check)
         sys.exit("retarget-collage needs Python 3.11 or newer.")
-    install("")  # first, so that torch rather than an extra decides the version of the CUDA libraries
-    if arguments[:1] == ["test"]:
+    testing, has_gpu = arguments[:1] == ["test"], shutil.which("nvidia-smi") is not None
+    # torch comes first and alone, so that it rather than another extra decides the version of the CUDA libraries.
+    install("[torch]" if testing or has_gpu else "")
+    if has_gpu:
+        install("[gpu]")
+    if testing:
         install("[dev]")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "collage", *arguments])

@@ -53,15 +53,8 @@ def peak_megabytes(*arguments: object) -> int:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Yield an empty folder, which is the cache too. Only the compiled network is shared with the user's."""
-    from scoring.runtime.weights import (  # the GPU benchmark runs without this package's needs
-        CACHE_VARIABLE,
-        cache_folder,
-    )
-
-    (models := cache_folder() / "models").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, {CACHE_VARIABLE: folder}):
-        Path(folder, "models").symlink_to(models)
+    """Yield an empty folder, which is the cache too."""
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, {"COLLAGE_CACHE_DIR": folder}):
         yield Path(folder)
 
 

@@ -13,8 +13,7 @@ import collage
 import scoring
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, time_in_turns
 from benchmarks.faces import large_enough, match
-from benchmarks.peers import vips_source_xy
-from benchmarks.quality import Tally
+from benchmarks.quality import MOST, Tally
 from benchmarks.saliency import fixation_map, similarities
 from carriers.sizes import halved
 from scoring.training.datasets import SETS, Sample, draw_polygons, load
@@ -26,23 +25,14 @@ Row = tuple[str, str]
 def gaze_rows(kit: Kit, osie: ScoredPhoto) -> Iterator[Row]:
     found = [similarities(a.importance, fixation_map(s.fixations, a.aspect))["CC"] for s, a in osie]
     yield "importance against OSIE gaze, CC", f"{np.mean(found):.3f}"
+    alone = [similarities(a.components["gaze"], fixation_map(s.fixations, a.aspect))["CC"] for s, a in osie]
+    yield "its gaze component alone", f"{np.mean(alone):.3f}"
     for carrier in "auto", "crop":
         tally = Tally(load_yardstick(kit))
         for sample, analysis in osie:
             tally.add(sample, collage.retarget(sample.path, halved(analysis.size), carrier).source_xy())
         correlation = spearmanr([analysis.retargetability for _, analysis in osie], tally.gaze)[0]
         yield f"retargetability against the gaze damage of `{carrier}` at half size, Spearman", f"{correlation:.2f}"
-
-
-def object_rows(ecssd: ScoredPhoto) -> Iterator[Row]:
-    crops = {"`crop`": lambda path, size: collage.retarget(path, size, "crop").source_xy(), "libvips": vips_source_xy}
-    for name, crop in crops.items():
-        lost = []
-        for sample, analysis in ecssd:
-            x, y = np.rint(crop(sample.path, halved(analysis.size))).astype(int).T
-            mask = cv2.resize(sample.objects(), analysis.size) / 255
-            lost.append(1 - mask[y.min() : y.max() + 1, x.min() : x.max() + 1].sum() / mask.sum())
-        yield f"ECSSD objects lost to a half crop, {name}", f"{np.mean(lost):.1%}"
 
 
 def face_rows(photos: ScoredPhoto) -> Iterator[Row]:
@@ -83,20 +73,22 @@ def time_rows(scored: dict[str, ScoredPhoto]) -> Iterator[Row]:
     groups = {"all sets": every[:: len(every) // 100], "crowds": [sample for sample, _ in scored["eyecrowd"][:16]]}
     for name, samples in groups.items():
         images = [sample.image() for sample in samples]
-        times = time_in_turns({name: lambda images=images: scoring.analyse_many(images, device="cpu")}, 3)[name]
-        yield f"all of scoring, ms a photo, {name}", f"{1000 * statistics.median(times) / len(images):.0f}"
+        times = time_in_turns(
+            {name: lambda images=images: [scoring.analyse(image, device="cpu") for image in images]}, 3
+        )[name]
+        yield f"all of scoring, ms a photo on one core, {name}", f"{1000 * statistics.median(times) / len(images):.0f}"
 
 
 def main(kit: Kit, split: str = "test") -> None:
     print_machine()
+    cv2.setNumThreads(1)
     scored = {}
     for name in SETS:
-        samples = load(kit / "data", name, split)
+        samples = load(kit / "data", name, split)[:MOST]
         analyses = [photo.analysis for photo in collage.score([sample.path for sample in samples]).photos]
         scored[name] = list(zip(samples, analyses, strict=True))
     rows = [
         *gaze_rows(kit, scored["osie"]),
-        *object_rows(scored["ecssd"]),
         *face_rows(scored["fddb"] + scored["eyecrowd"]),
         *subject_rows(scored["coco"], scored["icdar2015"]),
         *class_rows(scored),

@@ -64,11 +64,14 @@ def main(
 ) -> None:
     osie, duts, fddb, pets = (load(kit / "data", name, split) for name in ("osie", "duts", "fddb", "pets"))
     groups = [sample for sample in fddb if len(sample.faces) >= 3][:PHOTOS]
+    scored = collage.score([sample.path for sample in duts[: 5 * PHOTOS]]).photos
+    animals = [duts[photo.index] for photo in scored if photo.analysis.parsing["animal"].mean() > 0.1]
     mixed = [sample for trio in zip(osie[:PHOTOS], duts, fddb, strict=False) for sample in trio]
     sheets = {
         "story": fitted_alone(mixed, "story"),
         "banner": fitted_alone(mixed, "x-header"),
         "pets-in-a-grid": in_collages(pets[:PHOTOS], 6, size=(1800, 1200), layout="grid"),
+        "other-animals": in_collages(animals, 6, size=(1800, 1200), layout="grid"),
         "groups-in-a-grid": in_collages(groups, 7, size=(1800, 1200), layout="grid"),
         "two-on-a-post": in_collages(mixed, 2, size="instagram"),
     }

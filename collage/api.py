@@ -55,7 +55,7 @@ def make(
     Raises
     ------
     CollageError : for a bad option, no usable photo, or a canvas that is too small.
-    scoring.ModelError : if the backbone cannot be had.
+    scoring.ModelError : if `model_dir` holds no network.
     """
     if options.get("per_page"):
         raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")

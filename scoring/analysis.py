@@ -17,13 +17,12 @@ from carriers.measure.curve import LOG_CHANGES, crop_curve, fill_curve
 from carriers.retargeting import check_image
 from carriers.sizes import Size, halved
 from scoring import retargetability
-from scoring.animals import with_head
 from scoring.runtime.network import Network, batch_size, load_network
 from scoring.runtime.preprocessing import reduced
 from scoring.sharpness import sharpness
+from scoring.subjects import KINDS, Found, Subject, find_subjects
 from scoring.vocabulary import ACTIONS, ATTRIBUTES, CHANNELS, HALF, RANKED_CARRIERS, SCENES, SINGLE_MAPS, STUFF, THINGS
 
-LOOK = 384  # the last features of the mean patch, which say what a photo shows
 RIGID_CHANNELS = ("objects", "animal", "person", "vehicle")  # what people notice to be out of shape
 
 
@@ -32,9 +31,9 @@ class Analysis:
     """A scored photo. Maps are in [0, 1] and cover the whole photo at a low resolution."""
 
     size: Size
-    faces: np.ndarray  # (n, 4): x, y, width, height in pixels
     object_oriented: float  # the probability that it shows a subject rather than a scene
     sharpness: float  # of its sharpest parts, from 0 (blurred) to 1
+    found: Found = field(repr=False)  # its subjects, in fractions; the properties below have them in pixels
     look: np.ndarray = field(repr=False)  # a unit vector: similar photos have similar ones
     importance: np.ndarray = field(repr=False)
     loss_curve: np.ndarray = field(repr=False)  # damage at each of `carriers.measure.curve.LOG_CHANGES`
@@ -45,6 +44,27 @@ class Analysis:
     @property
     def aspect(self) -> float:
         return self.size[0] / self.size[1]
+
+    @property
+    def faces(self) -> np.ndarray:
+        """People's faces, (n, 4): x, y, width and height in pixels."""
+        return _in_pixels(self.found.faces, self.size)
+
+    @property
+    def heads(self) -> np.ndarray:
+        """People's heads with their hair, from any side, and animals' with their ears. Those of `faces` come first."""
+        return _in_pixels(self.found.heads, self.size)
+
+    @property
+    def lettering(self) -> np.ndarray:
+        """Blocks of writing, as boxes like `faces`."""
+        return _in_pixels(self.found.lettering, self.size)
+
+    @property
+    def subjects(self) -> list[Subject]:
+        """Each person and animal, and then the main objects, which may be those same ones."""
+        kinds, boxes = [KINDS[kind] for kind in self.found.kinds], _in_pixels(self.found.boxes, self.size)
+        return [Subject(*parts) for parts in zip(kinds, boxes, self.found.masks, strict=True)]
 
     @property
     def retargetability(self) -> float:
@@ -97,15 +117,7 @@ class Analysis:
 
     def content(self, image: Array, **more: Any) -> Content:
         """Pair this analysis with the photo's pixels, at any resolution, and any of a `Content`'s masks."""
-        return Content(
-            image,
-            self.importance,
-            faces=self.faces,
-            bodies=self._channel("bodies"),
-            objects=np.max([self._channel(name) for name in RIGID_CHANNELS], 0),
-            size=self.size,
-            **more,
-        )
+        return content_of(image, self.size, self.importance, self.channels, self.found, self.object_oriented, **more)
 
     def _channel(self, name: str) -> np.ndarray:
         return self.channels[CHANNELS.index(name)] / np.float32(255)
@@ -122,7 +134,7 @@ def analyse(image: np.ndarray, *, device: Device = "auto", model_dir: Path | Non
     ----------
     image : (height, width, 3) uint8, RGB and upright.
     device : "auto", "cpu" or "cuda".
-    model_dir : a folder holding the backbone's ``model.safetensors``. By default it comes from huggingface.co.
+    model_dir : a folder that training wrote, in place of the network that comes with the package.
     """
     return analyse_many([image], device=device, model_dir=model_dir)[0]
 
@@ -150,38 +162,64 @@ def analyse_many(
     return [found for batch in (each(np, run, batches) if len(batches) > 1 else map(run, batches)) for found in batch]
 
 
+def content_of(
+    image: Array,
+    size: Size,
+    importance: np.ndarray,
+    channels: np.ndarray,
+    found: Found,
+    object_oriented: float,
+    **more: Any,
+) -> Content:
+    """Gather what a carrier needs. `channels` are uint8, and `more` goes to `Content`."""
+    return Content(
+        image,
+        importance,
+        faces=_in_pixels(found.faces, size),
+        subjects=found.for_carriers(has_main=object_oriented > 0.5),
+        bodies=channels[CHANNELS.index("bodies")] / np.float32(255),
+        objects=channels[[CHANNELS.index(name) for name in RIGID_CHANNELS]].max(0) / np.float32(255),
+        size=size,
+        **more,
+    )
+
+
+def in_bytes(components: np.ndarray) -> np.ndarray:
+    return np.rint(255 * components).astype(np.uint8)
+
+
+def _in_pixels(boxes: np.ndarray, size: Size) -> np.ndarray:
+    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]) * (size * 2)
+
+
 def _analyse(
     network: Network, images: list[np.ndarray], sizes: Sequence[Size], alphas: Sequence[np.ndarray | None]
 ) -> list[Analysis]:
     described = network.describe(images)
     importance, object_oriented = network.fuse(described)
-    for values, seen, size, alpha in zip(importance, described, sizes, alphas, strict=True):
-        values[:] = with_head(values, seen.components, size[0] / size[1])
+    for values, alpha in zip(importance, alphas, strict=True):
         if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
             values[:] = (values + 0.1) * resize_map(alpha, values.shape[::-1])
             values /= values.max()
-    contents = [
-        retargetability.content_of(image, size, values, seen.components, seen.faces)
-        for image, size, values, seen in zip(images, sizes, importance, described, strict=True)
-    ]
+    found, channels = list(map(find_subjects, described)), [in_bytes(seen.components) for seen in described]
+    contents = list(map(content_of, images, sizes, importance, channels, found, object_oriented))
     curves = list(map(crop_curve, contents))
     cues = list(map(retargetability.ranker_cues, contents, curves))
     attributes, damage, selection = network.rank([seen.features for seen in described], cues)
-    return [
-        Analysis(
-            size=sizes[index],
-            faces=seen.faces * (sizes[index] * 2),
-            object_oriented=float(object_oriented[index]),
-            sharpness=sharpness(images[index]),
-            look=(seen.features[-LOOK:] / np.linalg.norm(seen.features[-LOOK:])).astype(np.float16),
-            importance=importance[index],
-            loss_curve=np.maximum(
-                retargetability.predicted_curve(curves[index], damage[index], contents[index].aspect),
-                fill_curve(contents[index]),
-            ),
-            predicted_damage=damage[index],
-            channels=np.rint(255 * seen.components).astype(np.uint8),
-            scores=np.concatenate([attributes[index], selection[index], seen.actions, seen.scenes]),
+    analyses = []
+    for at, (seen, content) in enumerate(zip(described, contents, strict=True)):
+        predicted = retargetability.predicted_curve(curves[at], damage[at], content.aspect)
+        analysis = Analysis(
+            size=sizes[at],
+            object_oriented=float(object_oriented[at]),
+            sharpness=sharpness(images[at]),
+            found=found[at],
+            look=seen.look.astype(np.float16),
+            importance=importance[at],
+            loss_curve=np.maximum(predicted, fill_curve(content)),
+            predicted_damage=damage[at],
+            channels=channels[at],
+            scores=np.concatenate([attributes[at], selection[at], seen.actions, seen.scenes]),
         )
-        for index, seen in enumerate(described)
-    ]
+        analyses.append(analysis)
+    return analyses

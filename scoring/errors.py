@@ -2,4 +2,4 @@
 
 
 class ModelError(RuntimeError):
-    """The backbone or the heads could not be found, downloaded or read."""
+    """The network's files could not be found or read."""

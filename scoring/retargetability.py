@@ -4,17 +4,9 @@ import numpy as np
 
 from carriers.measure.content import GRID, Content
 from carriers.measure.curve import LOG_CHANGES
-from carriers.sizes import Size
-from scoring.vocabulary import CHANNELS, KEPT_SHARES, RANKED_CARRIERS
+from scoring.vocabulary import KEPT_SHARES, RANKED_CARRIERS
 
 LEAST_SHARE = 0.6  # of the exact crop cost that a prediction may promise
-
-
-def content_of(
-    image: np.ndarray, size: Size, importance: np.ndarray, components: np.ndarray, faces: np.ndarray
-) -> Content:
-    """Build the content that curves and cues come from. `faces` are in fractions."""
-    return Content(image, importance, faces=faces * (size * 2), bodies=components[CHANNELS.index("bodies")], size=size)
 
 
 def log_changes(aspect: float) -> np.ndarray:

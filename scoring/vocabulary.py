@@ -1,8 +1,5 @@
 """The names of the network's outputs, in the order in which it gives them."""
 
-BACKBONE = "facebook/dinov2-small"
-PATCH = 14  # pixels along the side of one of its patches
-
 THINGS = (
     "person",
     "vehicle",
@@ -42,6 +39,9 @@ SCENES = ("aquarium", "desert", "highway", "kitchen", "laundromat", "park", "wat
 # The channels that the fusion network reads. Parsing has one for each of its classes.
 SINGLE_MAPS = ("gaze", "objects", "bodies", "faces", "text", "classification", "action", "scene")
 CHANNELS = SINGLE_MAPS + PARSING
+DENSE = ("gaze", "objects", "text", "classification", "action", "scene", *PARSING)  # the maps that the heads draw
+DETECTED = ("faces", "heads", "animal_heads")  # the boxes that they find
+FEATURES, LOOK = 960, 384  # lengths of the mean of the backbone's last layer, and of the vector for comparing photos
 MAP_SIDE = 40  # cells each way, whatever the photo's shape
 
 ATTRIBUTES = (

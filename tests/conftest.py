@@ -12,13 +12,11 @@ if importlib.util.find_spec("hypothesis"):  # the tests on GPU hardware run with
 
 
 @pytest.fixture(scope="session", autouse=True)
-def new_cache(tmp_path_factory, pytestconfig):
-    """Makes caches that are empty but for the compiled network. Fixtures that outlive a test use the first."""
+def new_cache(tmp_path_factory):
+    """Makes empty caches. Fixtures that outlive a test use the first."""
 
     def make():
-        folder = tmp_path_factory.mktemp("cache")
-        (folder / "models").symlink_to(pytestconfig.cache.mkdir("models"))
-        return folder
+        return tmp_path_factory.mktemp("cache")
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COLLAGE_CACHE_DIR", str(make()))

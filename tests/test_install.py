@@ -8,15 +8,13 @@ from pathlib import Path
 import httpx
 import pytest
 
-from scoring.runtime.weights import find_backbone
 from tests.pictures import decoded
 from tests.servers import serving
 
 
 @pytest.mark.skipif(os.name == "nt", reason="uses a POSIX environment's layout")
 def test_the_wheel_works_offline_outside_the_checkout(tmp_path, monkeypatch):
-    """The new environment borrows this one's dependencies, but not its copy of the project."""
-    find_backbone()
+    """The new environment borrows this one's dependencies, but not its copy of the project, nor torch."""
     venv.create(tmp_path / "env", symlinks=True)
     python, [packages] = tmp_path / "env" / "bin" / "python", tmp_path.glob("env/lib/*/site-packages")
     subprocess.run(
@@ -28,7 +26,8 @@ def test_the_wheel_works_offline_outside_the_checkout(tmp_path, monkeypatch):
         [sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *tmp_path.glob("*.whl")], check=True
     )
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    for name in "torch", "torchvision", "huggingface_hub", "onnx":  # which only the extras bring
+        (packages / f"{name}.py").write_text("raise ImportError")
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
     demo = subprocess.run([python.with_name("collage"), "demo"], cwd=tmp_path, capture_output=True, text=True)

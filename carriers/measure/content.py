@@ -9,6 +9,7 @@ import numpy as np
 
 from carriers.backend.device import Array, namespace, to_host
 from carriers.backend.maps import blur, cell_overlaps, gradient_strength, resize_map
+from carriers.measure.subjects import Subjects
 from carriers.measure.visibility import ALL_SEEN, Visibility
 from carriers.render.resample import resize
 from carriers.sizes import Size, fit_within
@@ -38,6 +39,8 @@ class Content:
     importance, bodies, objects, protect, remove : maps in [0, 1] over the whole photo, at any resolution.
         Without `importance`, local contrast stands in. `objects` are the animals and the main things.
     faces : (n, 4) boxes as x, y, width, height, in pixels of `size`.
+    subjects : heads, bodies and lettering. Without them, heads are guessed from the faces.
+        The attribute `faces` has the first `face_count` faces, and then each head that shows none.
     size : the photo's true size, if `image` is a reduced copy.
     visibility : the parts of the output that will be seen.
     """
@@ -52,6 +55,7 @@ class Content:
         objects: Array | None = None,
         protect: Array | None = None,
         remove: Array | None = None,
+        subjects: Subjects | None = None,
         size: Size | None = None,
         visibility: Visibility = ALL_SEEN,
         xp: ModuleType | None = None,
@@ -68,12 +72,17 @@ class Content:
         self.bodies = self.xp.zeros((GRID, GRID), self.xp.float32) if bodies is None else self._on_grid(bodies)
         self.importance = self._on_grid(importance)
         self.importance = self.importance / self.xp.maximum(self.importance.max(), 1e-9)
-        self.faces = self._face_corners(self._face_boxes)
+        seen = _corners(self._face_boxes, self.size)
+        self._subjects = self.subjects = subjects or Subjects(with_headroom(seen))
+        faces, heads = np.vstack([seen, self.subjects.heads[len(seen) :]]), self.subjects.heads
+        kept = np.asarray((faces[:, 2:] > faces[:, :2]).all(1))
         if self.remove is not None:
-            wanted = self.xp.maximum(1 - 4 * blur(self._on_grid(self.remove), 2), 0)  # an object's halo goes with it
-            self.importance, self.bodies = self.importance * wanted, self.bodies * wanted
-            self.faces = self.faces[self.box_means(self._on_grid(self.remove), self.faces) < 0.5]
-        self.heads = with_headroom(self.faces)
+            unwanted = self._on_grid(self.remove)
+            wanted = self.xp.maximum(1 - 4 * blur(unwanted, 2), 0)  # an object's halo goes with it
+            self.importance, self.bodies, self.subjects = self.importance * wanted, self.bodies * wanted, Subjects()
+            kept[kept] = to_host(self.box_means(unwanted, self.xp.asarray(faces[kept]))) < 0.5  # waits for the device
+        self.faces, self.heads = self.xp.asarray(faces[kept]), self.xp.asarray(heads[kept])
+        self.face_count = int(kept[: len(seen)].sum())
 
     @cached_property
     def image(self) -> Array:
@@ -107,7 +116,7 @@ class Content:
         return box[axis + 2] - seen[axis + 2] * extent, box[axis] - seen[axis] * extent
 
     @cached_property
-    def subjects(self) -> Array:
+    def rigid_things(self) -> Array:
         """How surely each cell shows a person, an animal or a main object, whose shape must not change."""
         things = self.importance if self._maps["objects"] is None else self._on_grid(self._maps["objects"])
         subjects = self.xp.maximum(self.xp.maximum(things, self.bodies), self._touched(self.heads))
@@ -185,12 +194,12 @@ class Content:
         flipped = Content(
             lambda: self.image.swapaxes(0, 1),
             faces=self._face_boxes[:, [1, 0, 3, 2]],
+            subjects=self._subjects.transposed(),
             size=self.size[::-1],
             visibility=self.visibility.transposed(),
             xp=self.xp,
             **maps,
         )
-        flipped.heads = self.heads[:, self.xp.asarray([1, 0, 3, 2])]  # hair is now on the left
         flipped.thumbnail = self.thumbnail.T  # which spares shrinking the photo again
         return flipped
 
@@ -206,10 +215,6 @@ class Content:
     def _mask(self, mask: Array | None) -> Array | None:
         return self.xp.asarray(mask) if mask is not None and mask.any() else None
 
-    def _face_corners(self, boxes: np.ndarray) -> Array:
-        corners = np.clip(np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (self.size * 2), 0, 1)
-        return self.xp.asarray(corners[(corners[:, 2:] > corners[:, :2]).all(1)])
-
     def _touched(self, boxes: Array) -> Array:
         down, across = self._box_cells(boxes)
         return (down.T @ across > 0).astype(self.xp.float32)
@@ -218,11 +223,13 @@ class Content:
         return cell_overlaps(boxes[:, 1], boxes[:, 3], GRID), cell_overlaps(boxes[:, 0], boxes[:, 2], GRID)
 
 
-def with_headroom(faces: Array) -> Array:
+def _corners(boxes: np.ndarray, size: Size) -> np.ndarray:
+    return np.clip(np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (size * 2), 0, 1)
+
+
+def with_headroom(faces: np.ndarray) -> np.ndarray:
     """Widen faces to take in hair, ears and chin. Boxes are left, top, right and bottom, in fractions of the photo."""
-    xp = namespace(faces)
-    room = xp.tile(faces[:, 2:] - faces[:, :2], (1, 2)) * xp.asarray(HEADROOM)
-    return xp.clip(faces + room, 0, 1)
+    return np.clip(faces + np.tile(faces[:, 2:] - faces[:, :2], 2) * HEADROOM, 0, 1)
 
 
 def _shares(values: Array, at_least: float = 1e-12) -> Array:

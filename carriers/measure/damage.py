@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 from carriers.backend.device import Array, namespace
-from carriers.backend.maps import bilinear
+from carriers.backend.maps import bilinear, resize_map
 from carriers.measure.content import Content
 from carriers.measure.footprint import Footprint, footprint
+from carriers.measure.framing import framing_damage
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp
 
@@ -17,12 +18,13 @@ FACE_SHOWN = (0.0, 0.1, 0.3, 0.55, 0.88, 1.0)
 FACE_HARM = (0.75, 0.95, 1.25, 1.25, 0.85, 0.0)
 FACE_FORFEIT = (1.0, 1.0, 1.0, 1.0, 0.4, 0.0)  # of the worth of the part that is shown
 CRAMPED_HARM = 0.3  # at most, for a whole face whose hair or chin meets the edge
+CUT_HAIR = 3.0  # how quickly that is reached, by the share of the head that is cut
 SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
 SUBJECT_SQUEEZE = 0.035  # share of its width that a subject may lose; a change of 5% starts to show
 VISIBLE_FACE_SQUEEZE = 0.085  # the benchmarks count a face as squeezed from 8%
 VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
 LINE_POINTS = 16
-DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.4, "lines": 1.4}  # fitted to votes by benchmarks/assessment.py
+DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.3, "lines": 1.2}  # fitted to votes by benchmarks/assessment.py
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Damage:
     lost: float = 0.0  # share of the photo's worth that is not shown
     squeezed: float = 0.0  # worth whose shape is visibly changed, or cut through; any squeeze past 1.5 counts in full
     crushed: float = 0.0  # how severe the squeezing is: it keeps growing where `squeezed` has levelled off
-    faces: float = 0.0  # faces lost, sliced, cramped or squeezed
+    faces: float = 0.0  # faces and heads lost, sliced, cramped or squeezed
+    framing: float = 0.0  # lettering cut, a sliver of a person, a body with no head, a main subject cut or cramped
     lines: float = 0.0  # straight lines bent or broken
     blank: float = 0.0  # share of the output that shows no photo
     unwanted: float = 0.0  # what is left of something masked for removal
@@ -40,7 +43,7 @@ class Damage:
     @property
     def total(self) -> float:
         """What carriers and layouts minimise, in [0, 1]. It is strict: a result should not look edited at all."""
-        harm = self.lost + self.squeezed + FACE_COST * self.faces + LINE_COST * self.lines
+        harm = self.lost + self.squeezed + FACE_COST * self.faces + self.framing + LINE_COST * self.lines
         return math.tanh(harm + self.blank + self.unwanted)
 
     @property
@@ -63,13 +66,21 @@ def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
     """Return every part but the lines, which are the slowest to judge."""
     xp = content.xp
     severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
-    face_shown, head_shown = (content.box_means(prints.shown, boxes) for boxes in (content.faces, content.heads))
+
+    def boxes_shown(boxes: Array) -> Array:
+        return content.box_means(prints.shown, boxes)
+
+    def masks_shown(masks: Array) -> Array:
+        return (masks * resize_map(prints.shown, masks.shape[:0:-1])).sum((1, 2)) / masks.sum((1, 2))
+
+    face_shown, head_shown = boxes_shown(content.faces), boxes_shown(content.heads)
     faces = face_damage(content, face_shown, head_shown, content.room(size), face_squeeze(content, prints))
     return Damage(  # each float() waits for the device
         lost=float((content.worth * (1 - prints.shown)).sum()),
         squeezed=float((content.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
         crushed=float((content.worth * prints.shown * severity).sum()),
         faces=float(faces),
+        framing=float(framing_damage(content, boxes_shown, masks_shown, content.room(size))),
         blank=prints.blank,
         unwanted=0.0 if content.remove is None else float(remnant_harm((content.unwanted * prints.shown).sum())),
     )
@@ -105,7 +116,7 @@ def face_damage(
     most_shown = xp.minimum(room[0] / widths, 1) * xp.minimum(room[1] / heights, 1)
     harm, shunned = by_share_shown(FACE_HARM), SHUNNED_HARM * xp.maximum(1 - face_shown / most_shown, 0)
     harm = xp.where(fits, harm, xp.minimum(harm, FACE_HARM[0]) + shunned)
-    harm = xp.maximum(harm, xp.minimum(1 - head_shown, CRAMPED_HARM))
+    harm = xp.maximum(harm, xp.minimum(CUT_HAIR * (1 - head_shown), CRAMPED_HARM))
     if squeeze is not None:
         harm = xp.maximum(harm, squeezed_face_harm(squeeze))
     forfeit = fits * by_share_shown(FACE_FORFEIT) * face_shown * content.face_worth / FACE_COST

@@ -4,6 +4,7 @@ from carriers.backend.device import Array, namespace
 from carriers.backend.maps import interval_sums
 from carriers.measure.content import Content
 from carriers.measure.damage import FACE_COST, face_damage, remnant_harm
+from carriers.measure.framing import framing_damage
 
 
 def window_costs(content: Content, lefts: Array, rights: Array, tops: Array, bottoms: Array) -> Array:
@@ -21,15 +22,22 @@ def window_costs(content: Content, lefts: Array, rights: Array, tops: Array, bot
         rows, columns = _overlaps(down, boxes[:, 1], boxes[:, 3]), _overlaps(across, boxes[:, 0], boxes[:, 2])
         return (rows @ mask @ columns.swapaxes(1, 2)).transpose(1, 2, 0)
 
-    def inside(values: Array) -> Array:
-        rows = interval_sums(values, down[:, :-1].ravel(), down[:, 1:].ravel(), 0)
-        cells = interval_sums(rows, across[:, :-1].ravel(), across[:, 1:].ravel(), 1)
-        return (cells.reshape(len(tops), len(mask), len(lefts), -1) * mask[:, None]).sum((1, 3))
+    def inside(maps: Array) -> Array:
+        """Sum each of a stack of maps over what is seen. The axis with fewer extents goes first, to leave less."""
+        passes = [(down, 1), (across, 2)] if len(tops) <= len(lefts) else [(across, 2), (down, 1)]
+        for edges, axis in passes:
+            maps = interval_sums(maps, edges[:, :-1].ravel(), edges[:, 1:].ravel(), axis)
+        cells = maps.reshape(len(maps), len(tops), len(mask), len(lefts), -1)
+        return (cells * mask[:, None]).sum((2, 4)).transpose(1, 2, 0)
+
+    def masks_shown(masks: Array) -> Array:
+        return inside(masks) / masks.sum((1, 2))
 
     room = (across[:, -1] - across[:, 0])[:, None], (down[:, -1] - down[:, 0])[:, None, None]
     faces = face_damage(content, shown(content.faces), shown(content.heads), room)
-    costs = xp.maximum(content.worth.sum() - inside(content.worth), 0) + FACE_COST * faces
-    return costs if content.remove is None else costs + remnant_harm(inside(content.unwanted))
+    costs = xp.maximum(content.worth.sum() - inside(content.worth[None])[..., 0], 0) + FACE_COST * faces
+    costs = costs + framing_damage(content, shown, masks_shown, room)
+    return costs if content.remove is None else costs + remnant_harm(inside(content.unwanted[None])[..., 0])
 
 
 def _overlaps(edges: Array, lows: Array, highs: Array) -> Array:

@@ -16,6 +16,7 @@ WORTH_AN_EDIT = 0.004  # the least gain for which a plain crop is given up, by j
 EVEN_GROWTH = 1 / (1 - SUBJECT_SQUEEZE)  # the most that a window may hold, over a crop's, when squeezed evenly
 GROWTHS = (1.06, 1.09)  # tried where there is background to squeeze; the limits in `gentle` allow 1.14 with no subject
 MOST_LINE_DAMAGE = 0.03  # chosen by judgement, not fitted
+LETTERING_TRIED, WORTH_MORE_FILL = 4, 0.25  # the largest blocks; by judgement, about half a sign mended
 ERASERS = ("crop", "aad", "seam", "multiop")
 
 Choice = tuple[str, Warp, Damage]
@@ -26,7 +27,7 @@ def choose(content: Content, size: Size) -> Choice:
     if content.remove is not None:
         return _erasing(content, size)
     faces = people.span_of_faces(content, content.room(size))
-    return _filling_the_frame(content, size, faces) or _measured(content, size, "pad", _around_heads(content, size))
+    return _filling_the_frame(content, size, faces) or _around_heads(content, size)
 
 
 def _filling_the_frame(content: Content, size: Size, faces: Window | None) -> Choice | None:
@@ -68,10 +69,17 @@ def _gentle_warps(content: Content, size: Size, faces: Window | None, bar: float
             yield warp
 
 
-def _around_heads(content: Content, size: Size) -> Warp:
+def _around_heads(content: Content, size: Size) -> Choice:
+    """Show the main heads over a fill, and with them any lettering that the window would otherwise cut through."""
     heads = people.span_of_heads(content)
     assert heads, "any crop will do for a photo with no main face"
-    return pad.around(content, size, heads)
+    best = _measured(content, size, "pad", pad.around(content, size, heads))
+    for block in content.subjects.lettering[:LETTERING_TRIED].tolist():
+        wider = min(heads[0], block[0]), min(heads[1], block[1]), max(heads[2], block[2]), max(heads[3], block[3])
+        other = _measured(content, size, "pad", pad.around(content, size, wider))
+        if other[2].framing < best[2].framing - WORTH_MORE_FILL and other[2].total < best[2].total:
+            best, heads = other, wider
+    return best
 
 
 def _erasing(content: Content, size: Size) -> Choice:

@@ -31,6 +31,6 @@ def squeeze(content: Content, size: Size, window: Window) -> AxisWarp | None:
 
 def _give(content: Content, axis: int) -> Array:
     """Return the share of its width that each column (axis 0), or of its height that each row, may lose."""
-    occupied = content.subjects.max(axis)[None] > FAINTEST_SUBJECT
+    occupied = content.rigid_things.max(axis)[None] > FAINTEST_SUBJECT
     nearness = content.xp.minimum(3 * blur(occupied, MARGIN)[0] + occupied[0], 1)
     return BACKGROUND_SQUEEZE - (BACKGROUND_SQUEEZE - SUBJECT_SQUEEZE) * nearness

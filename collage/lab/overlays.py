@@ -25,10 +25,16 @@ def overlay(photo: np.ndarray, values: np.ndarray) -> np.ndarray:
     return (0.4 * photo.mean(2, keepdims=True) + 0.6 * heat).astype(np.uint8)
 
 
-def with_faces(photo: np.ndarray, analysis: Analysis) -> np.ndarray:
-    photo = photo.copy()
-    for x, y, width, height in np.rint(analysis.faces * photo.shape[1] / analysis.size[0]).astype(int).tolist():
-        cv2.rectangle(photo, (x, y), (x + width, y + height), (80, 255, 160), 2)
+def with_subjects(photo: np.ndarray, analysis: Analysis) -> np.ndarray:
+    """Outline people and animals in blue, lettering in yellow and heads in green."""
+    photo, bodies = photo.copy(), np.reshape([each.box for each in analysis.subjects if each.kind != "object"], (-1, 4))
+    for boxes, colour in (
+        (bodies, (70, 160, 255)),
+        (analysis.lettering, (255, 220, 60)),
+        (analysis.heads, (80, 255, 160)),
+    ):
+        for x, y, width, height in np.rint(boxes * photo.shape[1] / analysis.size[0]).astype(int).tolist():
+            cv2.rectangle(photo, (x, y), (x + width, y + height), colour, 2)
     return photo
 
 
@@ -42,7 +48,7 @@ def maps_sheet(scored: ScoredPhoto) -> np.ndarray:
         "things": _largest({name: values for name, values in analysis.parsing.items() if name in THINGS}),
         "stuff": _largest({name: values for name, values in analysis.parsing.items() if name not in THINGS}),
     }
-    tiles = [("photo", f"retargetability {analysis.retargetability:.2f}", with_faces(photo, analysis))]
+    tiles = [("photo", f"retargetability {analysis.retargetability:.2f}", with_subjects(photo, analysis))]
     for name, values in ({"importance": analysis.importance} | analysis.components).items():
         tiles.append((name, notes.get(name, ""), overlay(photo, values)))
     return labelled_sheet(tiles)

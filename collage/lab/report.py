@@ -29,6 +29,9 @@ def score_record(photo: ScoredPhoto) -> dict[str, Any]:
         "retargetability": round(analysis.retargetability, 4),
         "carrier": analysis.suggested_carriers[0],
         "faces": np.rint(analysis.faces).astype(int).tolist(),
+        "heads": np.rint(analysis.heads).astype(int).tolist(),
+        "lettering": np.rint(analysis.lettering).astype(int).tolist(),
+        "subjects": [{"kind": each.kind, "box": np.rint(each.box).astype(int).tolist()} for each in analysis.subjects],
         "attributes": _rounded(analysis.attributes),
         "predicted_damage": {
             side: {

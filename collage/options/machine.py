@@ -22,7 +22,7 @@ class MachineOptions(Checked):
         default="auto", description="auto, cpu or cuda."
     )
     model_dir: Path | None = Field(
-        default=None, description="A folder with DINOv2-small's model.safetensors, to use offline."
+        default=None, description="A folder that training wrote, in place of the built-in network."
     )
 
 

@@ -16,6 +16,7 @@ import safetensors.numpy
 from collage.options import MachineOptions
 from scoring import Analysis, model_identity
 from scoring.runtime.weights import cache_folder
+from scoring.subjects import Found
 
 MOST_BYTES = 256_000_000  # in each section
 DATABASE_FILES = ("cache.db", "cache.db-wal", "cache.db-shm")
@@ -28,13 +29,16 @@ def load(digest: str, options: MachineOptions) -> Analysis | None:
     def parse(data: bytes) -> Analysis:
         fields: dict[str, Any] = safetensors.numpy.load(data)
         fields |= {name: value.item() for name, value in fields.items() if value.ndim == 0}
-        return Analysis(tuple(fields.pop("size").tolist()), **fields)
+        found = Found(*(fields.pop(f"found.{name}") for name in Found._fields))
+        return Analysis(tuple(fields.pop("size").tolist()), found=found, **fields)
 
     return read("analyses", _key(digest, options), parse)
 
 
 def save(digest: str, analysis: Analysis, options: MachineOptions) -> None:
-    fields = {name: np.array(value, order="C") for name, value in vars(analysis).items()}
+    flat = {name: value for name, value in vars(analysis).items() if name != "found"}
+    flat |= {f"found.{name}": value for name, value in analysis.found._asdict().items()}
+    fields = {name: np.array(value, order="C") for name, value in flat.items()}
     write("analyses", _key(digest, options), safetensors.numpy.save(fields))
 
 

@@ -215,12 +215,14 @@ class Editor(History):
         project, sources = self.project, expand(photos)  # type: ignore[arg-type]
         if len(project.photos) + len(sources) > MOST_PHOTOS:
             raise CollageError(f"A project takes at most {MOST_PHOTOS} photos.")
-        scored, skipped = sort_out(sources, project.machine, progress, len(project.sources))
+        first = len(project.sources)
+        scored, skipped = sort_out(sources, project.machine, progress, first)
+        used = {photo.index for photo in scored}  # an upload that cannot be read is not held in memory
         items = [PhotoItem(id=id, photo_id=photo.index) for id, photo in enumerate(scored, project.next_id)]
         project = dataclasses.replace(
             project,
             photos={**project.photos, **{photo.index: photo for photo in scored}},
-            sources=project.sources + sources,
+            sources=project.sources + [source if at in used else None for at, source in enumerate(sources, first)],
             skipped=project.skipped + skipped,
             next_id=project.next_id + len(items),
         )

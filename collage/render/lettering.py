@@ -11,7 +11,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from carriers.backend.device import to_host
 from carriers.backend.maps import bilinear, centres
-from carriers.measure.content import with_headroom
 from carriers.sizes import Size
 from carriers.warps import Warp
 from collage.errors import CollageError
@@ -50,8 +49,7 @@ def caption_spot(text: str, height: int, size: Size, inset: int, warp: Warp, ana
     width = min(round(_length(text) * TYPE_SIZE * height) + height, size[0] - 2 * inset)
     if width < height or size[1] < 2 * (height + inset):
         return None
-    corners = np.hstack([analysis.faces[:, :2], analysis.faces[:, :2] + analysis.faces[:, 2:]])
-    heads, spots = with_headroom(corners / (analysis.size * 2)), []
+    heads, spots = analysis.found.heads, []
     for y, reluctance in (size[1] - inset - height, 0), (inset, 0.1):
         for x, more in (inset, 0), (size[0] - inset - width, 0.05):
             across, down = (x + width * centres(96, warp.xp)) / size[0], (y + height * centres(8, warp.xp)) / size[1]

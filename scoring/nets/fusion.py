@@ -3,19 +3,28 @@
 import torch
 from torch import Tensor, nn
 
-from scoring.nets.backbone import FEATURES
 from scoring.nets.crf import CrfRnn
-from scoring.vocabulary import CHANNELS
+from scoring.vocabulary import CHANNELS, FEATURES
 
 WIDTH = 24
 # The share of each map in a photo of one dominant subject, which should stay whole, and in a scene with many or none,
 # where gaze tells what matters. Training targets mix labels in these shares, and the two branches start from them.
+# They were chosen by judgement, not fitted.
 OBJECT, SCENE = 0, 1
 MAP_WEIGHTS = (
-    {"gaze": 0.2, "objects": 0.72, "bodies": 0.03, "faces": 0.05},
-    {"gaze": 0.9, "objects": 0.05, "bodies": 0.02, "faces": 0.03},
+    {
+        "gaze": 0.08,
+        "objects": 0.76,
+        "bodies": 0.02,
+        "animal": 0.02,
+        "action": 0.05,
+        "text": 0.04,
+        "classification": 0.03,
+    },
+    {"gaze": 0.82, "objects": 0.03, "bodies": 0.02, "faces": 0.02, "action": 0.04, "text": 0.04, "scene": 0.03},
 )
 FAINT = 0.08  # a map whose mean is below this gets less than its share, so that noise is not amplified
+FAINT_OF = {"gaze": 1e-6, "text": 0.02, "action": 0.02}  # these are small by nature
 
 
 def shares_for(kind: int) -> Tensor:
@@ -24,7 +33,7 @@ def shares_for(kind: int) -> Tensor:
 
 def mix(components: Tensor, shares: Tensor) -> Tensor:
     """Return a weighted sum of the channels, each first scaled to the same total. It peaks at 1."""
-    faint = components.new_tensor([1e-6 if name == "gaze" else FAINT for name in CHANNELS])
+    faint = components.new_tensor([FAINT_OF.get(name, FAINT) for name in CHANNELS])
     mixed = (components * (shares / components.mean((2, 3)).maximum(faint))[..., None, None]).sum(1, keepdim=True)
     return mixed / mixed.amax((2, 3), keepdim=True).clamp(min=1e-6)
 
@@ -59,7 +68,7 @@ class Fusion(nn.Module):
         self.branches = nn.ModuleList(Branch(kind) for kind in ((OBJECT, SCENE) if guided else (SCENE,)))
 
     def kinds(self, components: Tensor, features: Tensor) -> Tensor:
-        """Return the logits of being object-oriented and scene-oriented. `features` are the mean patch's."""
+        """Return the logits of being object-oriented and scene-oriented. `features` are the backbone's."""
         return self.classify(torch.cat([self.stem(components).mean((2, 3)), features / 4], 1))
 
     def forward(self, components: Tensor, features: Tensor, colours: Tensor | None, *, hard: bool = False) -> Tensor:

@@ -1,60 +1,62 @@
-"""Small convolutional heads on the backbone's patch features."""
+"""The heads on the backbone: dense maps, boxes, and what a whole photo shows."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torchvision.ops import Conv2dNormActivation
 
-from scoring.nets.backbone import FEATURES
+from scoring.nets.backbone import WIDTH
+from scoring.vocabulary import ACTIONS, DENSE, DETECTED, FEATURES, LOOK, SCENES
 
-UPSCALE = 2  # output cells along each side of a patch
-CHANNELS = 96
+BOXES = ("faces", "heads", "bodies")  # each cell guesses the box of the face, head, and person or animal that it is on
+BOX_OUTPUTS = len(DETECTED) + 4 * len(BOXES)
+USUAL_LOG_REACH = (0.7, 1.0, 2.0)  # from a cell to the side of each kind of box, in cells: where training starts
+RARE = 3.5  # the negated logit at which all but gaze start
 
 
-class Logits(NamedTuple):
-    """Maps of shape (batch, rows, columns); `boxes` has a last axis of left, top, right, bottom, in cells."""
+class Dense(NamedTuple):
+    """Logits for `DENSE` and `DETECTED`, each (batch, channels, rows, columns), and `BOXES` in cells.
 
-    gaze: Tensor
-    objects: Tensor
-    bodies: Tensor
-    faces: Tensor
+    `boxes` is (batch, BOXES, rows, columns, 4): left, top, right and bottom.
+    """
+
+    maps: Tensor
+    scores: Tensor
     boxes: Tensor
 
+    @classmethod
+    def of(cls, maps: Tensor, detections: Tensor) -> "Dense":
+        """Decode the last layers' outputs."""
+        scores, reaches = detections.float().split([len(DETECTED), 4 * len(BOXES)], 1)
+        reaches = reaches.unflatten(1, (len(BOXES), 4)).permute(0, 1, 3, 4, 2)
+        reaches = (reaches + reaches.new_tensor(USUAL_LOG_REACH)[:, None, None, None]).clamp(max=5).exp()
+        centres = cell_centres(maps.shape[2], maps.shape[3], maps.device)
+        return cls(
+            maps.float() - RARE, scores - RARE, torch.cat([centres - reaches[..., :2], centres + reaches[..., 2:]], -1)
+        )
 
-class Tower(nn.Module):
-    """Project the features, mix each with its neighbours and the whole photo, and emit sub-patch maps."""
 
-    def __init__(self, outputs: int, dilations: tuple[int, ...]) -> None:
-        super().__init__()
-        self.project = nn.Conv2d(FEATURES, CHANNELS, 1)
-        self.context = nn.Conv2d(CHANNELS, CHANNELS, 1)
-        self.mix = nn.ModuleList(nn.Conv2d(CHANNELS, CHANNELS, 3, padding=step, dilation=step) for step in dilations)
-        self.drop = nn.Dropout2d(0.1)
-        self.emit = nn.Conv2d(CHANNELS, outputs * UPSCALE**2, 1)
+class Whole(NamedTuple):
+    """Logits for `ACTIONS` and `SCENES`, and a vector that is similar for similar photos."""
 
-    def forward(self, features: Tensor) -> Tensor:
-        hidden = self.drop(nn.functional.gelu(self.project(features)))
-        hidden = hidden + self.context(hidden.mean((2, 3), keepdim=True))
-        for layer in self.mix:
-            hidden = hidden + self.drop(nn.functional.gelu(layer(hidden)))
-        return nn.functional.pixel_shuffle(self.emit(hidden), UPSCALE).float()
+    actions: Tensor
+    scenes: Tensor
+    look: Tensor
 
 
 class Heads(nn.Module):
-    """Gaze, salient objects, human bodies and face boxes, from one backbone pass."""
-
     def __init__(self) -> None:
         super().__init__()
-        self.regions = Tower(3, dilations=(1, 3))
-        self.faces = Tower(5, dilations=(1, 1, 2))
+        self.context = nn.Linear(FEATURES, WIDTH)
+        self.regions = nn.Sequential(Conv2dNormActivation(WIDTH, WIDTH, dilation=2), nn.Conv2d(WIDTH, len(DENSE), 1))
+        self.detections = nn.Sequential(Conv2dNormActivation(WIDTH, WIDTH), nn.Conv2d(WIDTH, BOX_OUTPUTS, 1))
+        self.whole = nn.Linear(FEATURES, len(ACTIONS) + len(SCENES) + LOOK)
 
-    def forward(self, features: Tensor) -> Logits:
-        gaze, objects, bodies = self.regions(features).unbind(1)
-        face, *box = self.faces(features).unbind(1)
-        rows, columns = face.shape[1:]
-        size = torch.stack(box[2:], -1).add(1.5).clamp(max=5).exp()
-        centre = cell_centres(rows, columns, face.device) + torch.stack(box[:2], -1) * size / 4
-        return Logits(gaze, objects, bodies, face - 4, torch.cat([centre - size / 2, centre + size / 2], -1))
+    def forward(self, cells: Tensor, features: Tensor) -> tuple[Dense, Whole]:
+        hidden = (cells + self.context(features)[..., None, None]).relu()
+        whole = self.whole(features).float().split([len(ACTIONS), len(SCENES), LOOK], 1)
+        return Dense.of(self.regions(hidden), self.detections(hidden)), Whole(*whole)
 
 
 def cell_centres(rows: int, columns: int, device: torch.device | None = None) -> Tensor:

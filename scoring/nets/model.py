@@ -1,4 +1,4 @@
-"""All that is trained, and the torch modules that run it: arrays in, arrays out."""
+"""The whole network, and the stages that run it: arrays in, arrays out."""
 
 from pathlib import Path
 
@@ -14,16 +14,15 @@ from scoring.nets.backbone import Backbone
 from scoring.nets.fusion import OBJECT, Fusion
 from scoring.nets.heads import Heads
 from scoring.nets.ranker import Ranker
-from scoring.nets.semantics import Semantics
-from scoring.vocabulary import BACKBONE, MAP_SIDE
+from scoring.vocabulary import DENSE, MAP_SIDE
 
 
 class Model(nn.Module):
-    """As stored in the heads file."""
+    """Its methods are the stages. A GPU runs them, and a CPU their export."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.heads, self.semantics, self.fusion, self.ranker = Heads(), Semantics(), Fusion(), Ranker()
+        self.backbone, self.heads, self.fusion, self.ranker = Backbone(), Heads(), Fusion(), Ranker()
 
     @classmethod
     def load(cls, path: Path) -> "Model":
@@ -31,49 +30,40 @@ class Model(nn.Module):
         try:
             model.load_state_dict(load_file(path))
         except (SafetensorError, RuntimeError) as error:
-            raise ModelError(f"{path} is not a heads file that this version's training command wrote.") from error
-        return model
-
-
-class Stages:
-    """Calling it runs the method of that name. The CPU runs an export of the same methods."""
-
-    def __init__(self, backbone: Backbone, model: Model) -> None:
-        self.backbone, self.model = backbone, model.eval().to(backbone.device)
-
-    @classmethod
-    def load(cls, checkpoint: Path, heads: Path, device: str, dtype: torch.dtype | None = None) -> "Stages":
-        try:
-            backbone = Backbone(checkpoint, torch.device(device), dtype)
-        except (SafetensorError, KeyError) as error:
-            raise ModelError(f"{checkpoint} is not a whole checkpoint of {BACKBONE}: {error}") from error
-        return cls(backbone, Model.load(heads))
+            raise ModelError(f"{path} is not a file that this version's training command wrote.") from error
+        return model.eval()
 
     @torch.inference_mode()
-    def __call__(self, stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
-        outputs = getattr(self, stage)(*(torch.from_numpy(array).to(self.backbone.device) for array in arrays))
+    def run(self, stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
+        device = self.ranker.calibration.device
+        stages = {"describe": self.describe, "fuse": self.fuse, "rank": self.rank}
+        outputs = stages[stage](*(torch.from_numpy(array).to(device) for array in arrays))  # type: ignore[operator]
         return [tensor.cpu().numpy() for tensor in outputs]  # waits for the device
 
-    def positions(self, grid: Tensor) -> tuple[Tensor]:
-        """Take any array with the shape of the patch grid."""
-        return (self.backbone.position_tokens(*grid.shape).float(),)
-
-    def describe(self, images: Tensor, positions: Tensor) -> tuple[Tensor, ...]:
-        """Return the components, the faces' confidence and boxes, the mean patch, the actions and the scenes."""
-        features = self.backbone.features(images, positions).float()
-        logits = self.model.heads(features)
-        readings = self.model.semantics(features, logits.bodies.sigmoid())
-        gaze = (logits.gaze - logits.gaze.amax((1, 2), keepdim=True)).exp()
-        regions = torch.stack([gaze, logits.objects.sigmoid(), logits.bodies.sigmoid(), logits.faces.sigmoid()], 1)
-        components = torch.cat([F.interpolate(maps, MAP_SIDE, mode="bilinear") for maps in (regions, readings.maps)], 1)
-        return components, regions[:, 3], logits.boxes, features.mean((2, 3)), readings.actions, readings.scenes
+    def describe(self, images: Tensor) -> tuple[Tensor, ...]:
+        """Return the maps of `DENSE`; each cell's scores and boxes; the features, look, actions and scenes."""
+        cells, features = self.backbone(images)
+        dense, whole = self.heads(cells, features)
+        gaze, others = dense.maps[:, :1], dense.maps[:, 1:].sigmoid()
+        maps = torch.cat([(gaze - gaze.amax((2, 3), keepdim=True)).exp(), others], 1)
+        actions = whole.actions.softmax(1) * maps[:, DENSE.index("person")].amax((1, 2))[:, None]
+        square = F.interpolate(maps, (MAP_SIDE, MAP_SIDE), mode="bilinear")
+        return (
+            square,
+            dense.scores.sigmoid(),
+            dense.boxes,
+            features,
+            F.normalize(whole.look),
+            actions,
+            whole.scenes.softmax(1),
+        )
 
     def fuse(self, components: Tensor, features: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
-        importance = self.model.fusion(components, features, colours)
-        kinds = self.model.fusion.kinds(components, features).softmax(1)
+        importance = self.fusion(components, features, colours)
+        kinds = self.fusion.kinds(components, features).softmax(1)
         return importance / importance.amax((1, 2), keepdim=True), kinds[:, OBJECT]
 
     def rank(self, features: Tensor, cues: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        ranker = self.model.ranker
+        ranker = self.ranker
         ranking = ranker(features, cues)
         return ranker.probabilities(ranking.attributes), ranking.damage, ranker.selectors(ranking.representation)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from scoring.nets.backbone import FEATURES
-from scoring.vocabulary import ATTRIBUTES, CUES, HALF, KEPT_SHARES, RANKED_CARRIERS
+from scoring.vocabulary import ATTRIBUTES, CUES, FEATURES, HALF, KEPT_SHARES, RANKED_CARRIERS
 
 SPECIFIC, SHARED, HIDDEN = 16, 8, 64
 SHAPES = (2, len(KEPT_SHARES))
@@ -41,7 +40,7 @@ class Ranker(nn.Module):
         self.selectors = nn.Linear(HIDDEN, len(RANKED_CARRIERS)).requires_grad_(False)  # one linear SVM a carrier
 
     def forward(self, features: Tensor, cues: Tensor) -> RankerOutput:
-        """Take the mean patch features and `retargetability.ranker_cues`, which start with the exact crop costs."""
+        """Take the backbone's features and `retargetability.ranker_cues`, which start with the exact crop costs."""
         specific = self.drop(self.specific(self.drop(self.standardise(features))).relu())
         shared = self.shared(specific[..., None]).tanh()
         representation = self.hidden(

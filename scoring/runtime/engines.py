@@ -1,6 +1,7 @@
 """Choose what runs the network: ONNX Runtime on the CPU, or torch on CUDA."""
 
 import functools
+import importlib.util
 import logging
 
 import numpy as np
@@ -30,6 +31,8 @@ def torch_obstacle() -> str | None:
     """Say why the network cannot run on a GPU here, or return None if it can."""
     if not has_cuda_driver():
         return NO_DEVICE
+    if not importlib.util.find_spec("torch"):
+        return "torch is not installed (install the 'gpu' extra)"
     import torch
 
     if not torch.cuda.is_available():
@@ -38,14 +41,9 @@ def torch_obstacle() -> str | None:
 
 
 def _tiny_job(device: str) -> np.ndarray:
-    """Use each library that the network does: a convolution, attention and a matrix product, in its precision."""
+    """Use each library that the network does: a convolution and a matrix product."""
     import torch
-    from torch.nn import functional as F
-
-    from scoring.nets.backbone import fastest_dtype
 
     values = torch.linspace(-1, 1, 8 * 64).reshape(1, 1, 8, 64).to(device)
-    tokens = F.conv2d(values, values[..., :3, :3] / 9, padding=1)
-    tokens = tokens.to(fastest_dtype(tokens.device))
-    attended = F.scaled_dot_product_attention(tokens, tokens, tokens)
-    return (attended @ tokens.mT / 8).float().cpu().numpy()
+    filtered = torch.nn.functional.conv2d(values, values[..., :3, :3] / 9, padding=1)
+    return (filtered @ filtered.mT / 8).cpu().numpy()

@@ -1,4 +1,4 @@
-"""Run the backbone and everything trained on top of it, on whichever engine the device has."""
+"""Run the network on whichever engine the device has."""
 
 import functools
 import threading
@@ -12,25 +12,32 @@ import numpy as np
 
 from carriers.backend import Device
 from scoring.errors import ModelError
+from scoring.runtime.boxes import box_map, merged_boxes
 from scoring.runtime.engines import engine_for, torch_obstacle
-from scoring.runtime.faces import face_map, find_faces, has_small_faces
-from scoring.runtime.identity import network_identity
-from scoring.runtime.preprocessing import CLOSER, in_patches, network_input
-from scoring.runtime.weights import find_backbone, find_heads
-from scoring.vocabulary import CHANNELS, MAP_SIDE, PATCH
+from scoring.runtime.identity import weights_digest
+from scoring.runtime.preprocessing import CLOSER, network_input
+from scoring.runtime.weights import WEIGHTS, find_model
+from scoring.vocabulary import CHANNELS, DENSE, MAP_SIDE
 
-Engine = Callable[..., list[np.ndarray]]  # takes the name of a method of `model.Stages`, and its arrays
+Engine = Callable[..., list[np.ndarray]]  # takes the name of a stage of `Model`, and its arrays
 BATCH = {"cpu": 1, "cuda": 16}  # on a CPU a batch is no quicker, and falls out of the cache
+SURE_FACE, SURE_HEAD, SURE_ANIMAL = 0.45, 0.5, 0.4  # at the first, 90% of the faces found in validation photos are real
+SMALL = 0.1  # height, as a share of the long side, below which faces are often missed
+SOURCES = [DENSE.index({"bodies": "person", "faces": "person"}.get(name, name)) for name in CHANNELS]
 _loading = threading.Lock()
 
 
 class Description(NamedTuple):
-    """What one backbone pass says of a photo."""
+    """What the backbone and its heads say of a photo. Boxes are left, top, right and bottom, in fractions."""
 
     components: np.ndarray  # (CHANNELS, MAP_SIDE, MAP_SIDE) in [0, 1]
     colours: np.ndarray  # (3, MAP_SIDE, MAP_SIDE) in [0, 1]
-    faces: np.ndarray  # (n, 4): x, y, width, height in fractions
-    features: np.ndarray  # of the mean patch
+    faces: np.ndarray
+    heads: np.ndarray  # of people
+    animal_heads: np.ndarray
+    body_boxes: np.ndarray  # (MAP_SIDE, MAP_SIDE, 4): of the person or animal that each cell would be part of
+    features: np.ndarray
+    look: np.ndarray
     actions: np.ndarray
     scenes: np.ndarray
 
@@ -38,16 +45,15 @@ class Description(NamedTuple):
 class Network:
     def __init__(self, engine: Engine) -> None:
         self._run = engine
-        self._positions = functools.cache(lambda *grid: engine("positions", np.zeros(grid, np.float32))[0])
 
     def describe(self, images: Sequence[np.ndarray]) -> list[Description]:
         """Take RGB images. Those in which small faces show get a second pass, at a higher resolution, for faces."""
         found = dict(self._describe({index: network_input(image) for index, image in enumerate(images)}))
-        crowds = [index for index, seen in found.items() if has_small_faces(seen.faces, images[index].shape)]
+        crowds = [index for index, seen in found.items() if _has_small_faces(seen.faces, images[index].shape)]
         for index, closer in self._describe({index: network_input(images[index], CLOSER) for index in crowds}):
-            found[index] = found[index]._replace(faces=closer.faces)
+            found[index] = found[index]._replace(faces=closer.faces, heads=closer.heads)
         for description in found.values():
-            description.components[CHANNELS.index("faces")] = face_map(description.faces, MAP_SIDE)
+            description.components[CHANNELS.index("faces")] = box_map(description.faces, MAP_SIDE)
         return [found[index] for index in range(len(images))]
 
     def fuse(self, descriptions: Sequence[Description]) -> list[np.ndarray]:
@@ -63,12 +69,33 @@ class Network:
         by_shape = defaultdict(list)
         for index, pixels in inputs.items():
             by_shape[pixels.shape[:2]].append(index)
-        for (height, width), indices in by_shape.items():
+        for indices in by_shape.values():
             batch = np.stack([inputs[index] for index in indices])
-            outputs = self._run("describe", in_patches(batch), self._positions(height // PATCH, width // PATCH))
-            for index, pixels, maps, confidence, boxes, *rest in zip(indices, batch, *outputs, strict=True):
-                colours = cv2.resize(pixels, (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_AREA).transpose(2, 0, 1)
-                yield index, Description(maps, colours / np.float32(255), find_faces(confidence, boxes), *rest)
+            for index, pixels, *outputs in zip(indices, batch, *self._run("describe", batch), strict=True):
+                yield index, _description(pixels, *outputs)
+
+
+def _description(
+    pixels: np.ndarray, maps: np.ndarray, scores: np.ndarray, boxes: np.ndarray, *whole: np.ndarray
+) -> Description:
+    square, (rows, columns) = (MAP_SIDE, MAP_SIDE), scores.shape[1:]
+    face_boxes, head_boxes, body_boxes = boxes
+    return Description(
+        maps[SOURCES],
+        cv2.resize(pixels, square, interpolation=cv2.INTER_AREA).transpose(2, 0, 1) / np.float32(255),
+        merged_boxes(scores[0], face_boxes, SURE_FACE),
+        merged_boxes(scores[1], head_boxes, SURE_HEAD),
+        merged_boxes(scores[2], head_boxes, SURE_ANIMAL),
+        np.clip(
+            cv2.resize(body_boxes, square, interpolation=cv2.INTER_NEAREST_EXACT) / (columns, rows, columns, rows), 0, 1
+        ),
+        *whole,
+    )
+
+
+def _has_small_faces(faces: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """Tell whether any face is small, so that a photo of this array shape probably has more."""
+    return bool(((faces[:, 3] - faces[:, 1]) * shape[0] < SMALL * max(shape[:2])).any())
 
 
 def batch_size(device: Device = "auto") -> int:
@@ -77,21 +104,22 @@ def batch_size(device: Device = "auto") -> int:
 
 
 def load_network(device: Device = "auto", model_dir: Path | None = None) -> Network:
-    """Return the network, loading it only the first time and when its files have changed."""
+    """Return the network, loading it only the first time."""
+    folder = find_model(model_dir)
     with _loading:
-        checkpoint, heads = find_backbone(model_dir), find_heads()
-        return _load(engine_for(device), checkpoint, heads, network_identity(checkpoint, heads))
+        return _load(engine_for(device), folder, weights_digest(folder))
 
 
 @functools.lru_cache(maxsize=4)
-def _load(engine: str, checkpoint: Path, heads: Path, identity: str) -> Network:
-    if engine == "cuda":
-        obstacle = torch_obstacle()
-        if obstacle:
-            raise ModelError(f"Device 'cuda' cannot be used: {obstacle}.")
-        from scoring.nets.model import Stages
+def _load(engine: str, folder: Path, digest: str) -> Network:
+    """The digest is an argument so that a folder that was trained again is loaded again."""
+    if engine == "cpu":
+        from scoring.runtime.exported import Exported
 
-        return Network(Stages.load(checkpoint, heads, engine))
-    from scoring.runtime.exported import load_exported
+        return Network(Exported(folder))
+    obstacle = torch_obstacle()
+    if obstacle:
+        raise ModelError(f"Device 'cuda' cannot be used: {obstacle}.")
+    from scoring.nets.model import Model
 
-    return Network(load_exported(checkpoint, heads))
+    return Network(Model.load(folder / WEIGHTS).cuda().run)

@@ -1,61 +1,35 @@
-"""Find the backbone's checkpoint and the trained heads."""
+"""Find the folder that holds the trained network."""
 
-import logging
 import os
 from pathlib import Path
 
 import platformdirs
 
 from scoring.errors import ModelError
-from scoring.vocabulary import BACKBONE
 
-CHECKPOINT = "model.safetensors"
-FOLDER_VARIABLE = "COLLAGE_MODEL_DIR"
-HEADS_VARIABLE = "COLLAGE_HEADS"
+FOLDER_VARIABLE, OLD_VARIABLE = "COLLAGE_MODEL_DIR", "COLLAGE_HEADS"
 CACHE_VARIABLE = "COLLAGE_CACHE_DIR"
-HEADS = Path(__file__).parents[2] / "assets" / "heads.safetensors"
-
-logger = logging.getLogger(__name__)
-
-
-def own_backbone(folder: Path | None = None) -> Path | None:
-    """Return the checkpoint in the user's folder, or None if no folder is named."""
-    named = folder or os.environ.get(FOLDER_VARIABLE)
-    if not named:
-        return None
-    checkpoint = Path(named).expanduser() / CHECKPOINT
-    if not checkpoint.is_file():
-        raise ModelError(f"The model folder {named} has no {CHECKPOINT}. Put that file of {BACKBONE} in it.")
-    return checkpoint
+SHIPPED = Path(__file__).parents[2] / "assets" / "model"
+WEIGHTS = "weights.safetensors"
+STAGES = ("describe", "fuse", "rank")  # the stages of `Model`, each exported as NAME.onnx
+FILES = (WEIGHTS, *(f"{stage}.onnx" for stage in STAGES))
+RETRAIN = "Run `python -m scoring.training --ratings FILE -o FOLDER`, or with --data, and name that folder as model_dir"
 
 
-def find_backbone(folder: Path | None = None) -> Path:
-    """Return the checkpoint in the user's folder, or else the hub's, which is downloaded once."""
-    return own_backbone(folder) or _hub_backbone()
-
-
-def _hub_backbone() -> Path:
-    import huggingface_hub
-
-    cached = huggingface_hub.try_to_load_from_cache(BACKBONE, CHECKPOINT)
-    if isinstance(cached, str):
-        return Path(cached)
-    logger.info("Downloading %s (88 MB) from huggingface.co. This happens once.", BACKBONE)
-    try:
-        return Path(huggingface_hub.hf_hub_download(BACKBONE, CHECKPOINT))
-    except Exception as error:  # the hub passes on the errors of whichever transport it uses
+def find_model(folder: Path | None = None) -> Path:
+    """Return the folder that the user names, or else the one that comes with the package."""
+    if os.environ.get(OLD_VARIABLE):
+        raise ModelError(f"{OLD_VARIABLE} names heads for version 0.1's network, which is gone. Unset it. {RETRAIN}.")
+    found = Path(folder or os.environ.get(FOLDER_VARIABLE) or SHIPPED).expanduser()
+    missing = [name for name in FILES if not (found / name).is_file()]
+    if missing and (found.suffix == ".safetensors" or any(found.glob("*.safetensors"))) and WEIGHTS in missing:
         raise ModelError(
-            f"Could not download {BACKBONE} from huggingface.co ({type(error).__name__}). Go online for the first "
-            f"run, or put its {CHECKPOINT} in a folder and name that with --model-dir or {FOLDER_VARIABLE}."
-        ) from error
-
-
-def find_heads() -> Path:
-    """Return the heads that the user has retrained, or else those that come with the package."""
-    heads = Path(os.environ.get(HEADS_VARIABLE) or HEADS).expanduser()
-    if not heads.is_file():
-        raise ModelError(f"There is no heads file at {heads}. Check {HEADS_VARIABLE}.")
-    return heads
+            f"{found} is for version 0.1's network. Today's comes with the package: leave out model_dir and "
+            f"{FOLDER_VARIABLE}. For one of your own: {RETRAIN}."
+        )
+    if missing:
+        raise ModelError(f"The model folder {found} has no {missing[0]}. Name a folder that training wrote.")
+    return found
 
 
 def cache_folder() -> Path:

@@ -20,7 +20,7 @@ def measure_attributes(sample: Sample, content: Content, components: np.ndarray)
     roughness = cv2.resize(np.abs(fine), (16, 16), interpolation=cv2.INTER_AREA)
     small = cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)
     values = {
-        "people": len(content.faces) > 0 or bodies.mean() > 0.02,
+        "people": content.face_count > 0 or bodies.mean() > 0.02,
         "single_object": subjects == 1,
         "multiple_objects": subjects > 1,
         "text": len(sample.text) > 0 if sample.text is not None else (text > 0.5).mean() > 0.004,
@@ -36,8 +36,8 @@ def measure_attributes(sample: Sample, content: Content, components: np.ndarray)
 
 
 def to_labels(measures: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Turn rows of measures into 1 or -1, with the quartiles of the rows marked as `training`."""
-    cuts = np.where(np.isin(ATTRIBUTES, DECIDED), 0.5, np.percentile(measures[training], 75, axis=0))
+    """Turn rows of measures into 1 or -1, with the quartiles of the `training` rows."""
+    cuts = np.where(np.isin(ATTRIBUTES, DECIDED), 0.5, np.percentile(training, 75, axis=0))
     return np.where(measures > cuts, 1, -1).astype(np.float32)
 
 

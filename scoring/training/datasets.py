@@ -1,5 +1,6 @@
 """Read the labelled photo sets, split by a hash of each file's name."""
 
+import functools
 import hashlib
 import json
 from collections.abc import Iterable
@@ -13,7 +14,20 @@ from PIL import Image, ImageDraw, ImageOps
 from scoring.vocabulary import THINGS
 
 Split = Literal["train", "validation", "test"]
-SETS = ("osie", "eyecrowd", "ecssd", "fddb", "coco", "stanford-background", "icdar2015", "actions", "scenes")
+SETS = (
+    "osie",
+    "eyecrowd",
+    "ecssd",
+    "duts",
+    "pets",
+    "fddb",
+    "coco",
+    "stanford-background",
+    "icdar2015",
+    "actions",
+    "scenes",
+)
+TWINS = 0.9  # correlation of two thumbnails above which FDDB's photos are taken for the same
 _COCO_CLASSES = (  # in the order of `THINGS`
     "person",
     "bicycle,car,motorcycle,airplane,bus,train,truck,boat",
@@ -38,6 +52,7 @@ class Sample:
     path: Path
     fixations: np.ndarray | None = None
     faces: np.ndarray | None = None
+    animal_heads: np.ndarray | None = None
     object_mask: Path | None = None
     things: list[dict[str, Any]] | None = None
     stuff_mask: Path | None = None
@@ -79,24 +94,42 @@ def split_of(name: str) -> Split:
 def load(data: Path, name: str, split: Split) -> list[Sample]:
     """Return one split of the set in ``data / name``."""
     folder = data / name
-    paths = [
-        path for path in sorted(folder.glob("*/*.*")) if path.parent.name != "masks" and split_of(path.name) == split
-    ]
+    paths = [path for path in sorted(folder.glob("*/*.*")) if path.parent.name != "masks"]
+    deciding = _first_twins(tuple(paths)) if name == "fddb" else paths
+    paths = [path for path, first in zip(paths, deciding, strict=True) if split_of(first.name) == split]
     if name in ("actions", "scenes"):
         return [Sample(path, category=path.parent.name, dataset=name) for path in paths]
-    if name in ("ecssd", "duts", "pets"):
-        return [Sample(path, object_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]
-    if name == "stanford-background":
-        return [Sample(path, stuff_mask=folder / "masks" / f"{path.stem}.png", dataset=name) for path in paths]
-    labels = json.loads((folder / "labels.json").read_bytes())
-    return [_labelled(path, labels[path.name], name) for path in paths]
+    labels = json.loads((folder / "labels.json").read_bytes()) if (folder / "labels.json").exists() else {}
+    return [_labelled(path, labels.get(path.name, {}), name) for path in paths]
+
+
+@functools.cache
+def _first_twins(paths: tuple[Path, ...]) -> list[Path]:
+    """Return, for each photo, the first of those that look the same, so that all of them fall in one split."""
+    from scipy.sparse.csgraph import connected_components
+
+    thumbnails = [_thumbnail(path) for path in paths]
+    groups = connected_components(np.atleast_2d(np.corrcoef(thumbnails)) > TWINS)[1].tolist()
+    return [paths[groups.index(group)] for group in groups]
+
+
+def _thumbnail(path: Path) -> np.ndarray:
+    return np.asarray(Image.open(path).convert("L").resize((16, 16), Image.Resampling.BOX)).ravel()
 
 
 def _labelled(path: Path, labels: dict[str, Any], dataset: str) -> Sample:
     def points(name: str, length: int) -> np.ndarray | None:
         return np.reshape(labels[name], (-1, length)) if name in labels else None
 
-    things = labels.get("objects")
+    mask = path.parents[1] / "masks" / f"{path.stem}.png"
     return Sample(
-        path, points("fixations", 2), points("faces", 4), things=things, text=points("text", 8), dataset=dataset
+        path,
+        fixations=points("fixations", 2),
+        faces=points("faces", 4),
+        animal_heads=points("heads", 4) if labels.get("heads") else None,
+        object_mask=mask if dataset in ("ecssd", "duts", "pets") else None,
+        things=labels.get("objects"),
+        stuff_mask=mask if dataset == "stanford-background" else None,
+        text=points("text", 8),
+        dataset=dataset,
     )

@@ -10,16 +10,16 @@ from torch.nn import functional as F
 
 from carriers.backend.maps import resize_map
 from scoring.nets.fusion import OBJECT, SCENE, Fusion, mix, shares_for
-from scoring.runtime.faces import face_map
+from scoring.runtime.boxes import box_map
 from scoring.runtime.network import Description
 from scoring.training.datasets import Sample
-from scoring.training.patch_labels import WHOLE
-from scoring.training.views import gaze_target
+from scoring.training.views import Example
 from scoring.vocabulary import CHANNELS, MAP_SIDE
 
 UNKNOWN = -100  # cross-entropy ignores this class
 STAGES = ((700, 1e-2), (250, 1e-3), (80, 5e-4))  # steps and learning rate
 BATCH = 16
+SCENE_LEANING = 1.0  # log odds; on validation photos it gains 0.02 of gaze CC, and loses 0.25% more of a subject
 MAP_WEIGHT = 100.0  # of the mean squared error, beside the classifier's loss
 
 
@@ -32,25 +32,15 @@ class Examples(NamedTuple):
     kinds: Tensor
 
 
-def human_maps(sample: Sample) -> dict[str, np.ndarray]:
-    """Return the components that people labelled for this photo."""
-    square = MAP_SIDE, MAP_SIDE
-    human = {}
-    if sample.fixations is not None:
-        human["gaze"] = gaze_target(sample.fixations, WHOLE, square)
-    if sample.faces is not None:
-        human["faces"] = face_map(sample.faces, MAP_SIDE)
-    for name, mask in ("objects", sample.objects()), ("bodies", sample.outline("person", (320, 320))):
-        if mask is not None:
-            human[name] = resize_map(mask, square) / 255
-    return human
-
-
-def labelled_components(sample: Sample, description: Description) -> np.ndarray:
+def labelled_components(example: Example, description: Description) -> np.ndarray:
     """Return the predicted components, with people's labels in place of those that have any."""
-    human = human_maps(sample)
-    maps = [human.get(name, found) for name, found in zip(CHANNELS, description.components, strict=True)]
-    return np.array(maps, np.float32)
+    labels, components = example.labels, description.components.copy()
+    for index, name in enumerate(CHANNELS):
+        source = "person" if name == "bodies" else name
+        if labels.trust.get(source) == 1:
+            values = box_map(labels.boxes[name], MAP_SIDE) if name == "faces" else labels.map(source)
+            components[index] = resize_map(values, (MAP_SIDE, MAP_SIDE))
+    return components
 
 
 def kind_of(sample: Sample) -> int:
@@ -60,19 +50,23 @@ def kind_of(sample: Sample) -> int:
     return SCENE if sample.things is None else UNKNOWN
 
 
-def target(sample: Sample, description: Description) -> np.ndarray:
-    shares = shares_for(OBJECT if kind_of(sample) == OBJECT else SCENE)
-    return mix(torch.from_numpy(labelled_components(sample, description))[None], shares)[0, 0].numpy()
+def target(example: Example, description: Description) -> np.ndarray:
+    shares = shares_for(OBJECT if kind_of(example.sample) == OBJECT else SCENE)
+    return mix(torch.from_numpy(labelled_components(example, description))[None], shares)[0, 0].numpy()
 
 
-def make_examples(samples: list[Sample], descriptions: list[Description]) -> Examples:
+def make_examples(labelled: list[Example], descriptions: list[Description]) -> Examples:
+    samples = [example.sample for example in labelled]
     return Examples(
         _stack(description.components for description in descriptions),
         _stack(description.features for description in descriptions),
         _stack(description.colours for description in descriptions),
-        _stack(map(target, samples, descriptions)),
+        _stack(map(target, labelled, descriptions)),
         torch.tensor(
-            [1.0 if sample.fixations is not None else 0.3 if sample.object_mask else 0.1 for sample in samples]
+            [
+                1.0 if sample.fixations is not None else 0.3 if sample.object_mask or sample.things else 0.1
+                for sample in samples
+            ]
         ),
         torch.tensor(list(map(kind_of, samples))),
     )
@@ -100,6 +94,7 @@ def fit_fusion(examples: Examples, seed: int, *, guided: bool = True, stages: in
             loss.backward()
             optimiser.step()
             schedule.step()
+    fusion.classify.bias.data[SCENE] += SCENE_LEANING
     return fusion.eval()
 
 

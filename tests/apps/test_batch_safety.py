@@ -11,7 +11,7 @@ import pytest
 
 import collage
 from collage.project.project import Project
-from scoring.runtime.weights import HEADS
+from scoring.runtime.weights import SHIPPED, WEIGHTS
 from tests.apps.test_batch import statuses
 from tests.apps.test_cli import run
 
@@ -67,10 +67,9 @@ def test_another_model_or_font_makes_a_job_again(monkeypatch):
         assert statuses(collage.batch(jobs) + collage.batch(jobs)) == ["made", "unchanged"]
         pictures.add(Path("a.png").read_bytes())
     assert len(pictures) == 2
-    Path("heads.safetensors").write_bytes(HEADS.read_bytes()[:-2] + b"\x01\x02")
-    monkeypatch.setenv("COLLAGE_HEADS", "heads.safetensors")
-    monkeypatch.setattr("collage.apps.batch.work.analyse", lambda *arguments: 1 / 0)  # spares compiling that model
-    assert "ZeroDivisionError" in collage.batch(jobs)[0].error
+    (shutil.copytree(SHIPPED, Path("mine")) / WEIGHTS).write_bytes(b"retrained")
+    monkeypatch.setenv("COLLAGE_MODEL_DIR", "mine")
+    assert statuses(collage.batch(jobs) + collage.batch(jobs)) == ["made", "unchanged"]
 
 
 def test_overwrite_is_a_field_and_a_keyword_but_reaches_no_jobs_photo():

@@ -48,12 +48,12 @@ def announcing(function, command):
     return "-m", "tests.announcing", *function.rsplit(".", 1), *command.split()
 
 
-def interrupt(process, place, send=os.killpg):
+def interrupt(process, place):
     """Press Ctrl-C half a second after the process has reached the work in question."""
     assert any("REACHED" in line for line in process.stdout), process.stderr.read()
     time.sleep(0.5)
     children = psutil.Process(process.pid).children()
-    send(process.pid, signal.SIGINT)
+    os.killpg(process.pid, signal.SIGINT)
     assert process.wait(2) == 130
     errors = process.stderr.read()
     assert "Traceback" not in errors and "Error" not in errors, errors
@@ -81,14 +81,6 @@ def test_while_loops_are_compiled(place):
     command = announcing("collage.layout.trees.search", "demo -o out/demo.jpg")
     with started(place, *command, NUMBA_CACHE_DIR=str(place / "loops")) as process:
         interrupt(process, place)
-
-
-@pytest.mark.parametrize("send", ["killpg", "kill"], ids=["from a terminal", "the parent alone"])
-def test_while_the_network_is_exported(send, place):
-    command = announcing("scoring.runtime.exported._run", "make albums/a -o out/wall.jpg")
-    with started(place, *command, COLLAGE_CACHE_DIR=str(place / "cache")) as process:
-        interrupt(process, place, getattr(os, send))
-    assert not list(place.glob("cache/models/*"))
 
 
 @pytest.mark.parametrize("option", ["--api-only", ""], ids=["alone", "with the web app"])

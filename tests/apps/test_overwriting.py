@@ -224,19 +224,22 @@ def test_only_this_books_own_untouched_pages_go(album):
     assert before - set(names("*ook*")) == {"book-4.jpg", "book-7.jpg", "book-8.jpg"}
 
 
-def test_training_replaces_only_its_own_heads(monkeypatch):
-    from scoring.runtime.weights import HEADS
+def test_training_replaces_only_its_own_model(monkeypatch):
+    from scoring.runtime.weights import SHIPPED, WEIGHTS
     from scoring.training import __main__ as training
 
+    written = []
     monkeypatch.setattr(training, "fit_ranker", lambda table, seed, start: start)
-    rows = [f"{rater},photos/0.jpg,{way},good" for rater in "ab" for way in ("crop", "aad", "multiop", "shiftmap")]
-    Path("ratings.csv").write_text("\n".join(["rater,photo,carrier,grade", *rows]))
-    heads, ratings = Path(shutil.copy(HEADS, "mine.safetensors")), Path("ratings.csv")
+    monkeypatch.setattr(training, "write_model", lambda model, folder: written.append(folder.name))
+    Path("ratings.csv").write_text("rater,photo,carrier,grade\na,photos/0.jpg,crop,good")
+    ours, theirs, ratings = shutil.copytree(SHIPPED, Path("ours")), Path("theirs"), Path("ratings.csv")
+    theirs.mkdir()
+    (theirs / WEIGHTS).write_bytes(b"another program's")
     with pytest.raises(typer.BadParameter, match="--overwrite"):
-        training.train(heads, ratings=ratings)
-    assert heads.read_bytes() == HEADS.read_bytes()
-    training.train(heads, ratings=ratings, overwrite=True)
-    training.train(heads, ratings=ratings)
-    monkeypatch.setenv("COLLAGE_HEADS", str(heads))
+        training.train(theirs, ratings=ratings)
+    training.train(theirs, ratings=ratings, overwrite=True)
+    training.train(ours, ratings=ratings)
+    monkeypatch.setenv("COLLAGE_MODEL_DIR", str(ours))
     with pytest.raises(typer.BadParameter, match="starts from"):
-        training.train(heads, ratings=ratings, overwrite=True)
+        training.train(ours, ratings=ratings, overwrite=True)
+    assert written == ["theirs", "ours"]

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-from huggingface_hub.constants import HF_HUB_CACHE
 from playwright.sync_api import expect
 
 from tests.browser import Visit
@@ -50,7 +49,6 @@ def plain_environment(album, monkeypatch):
     """Drops whatever might turn telemetry off for us: this process's variables, and those that mark a CI run."""
     for name in set(os.environ) - set(KEPT):
         monkeypatch.delenv(name)
-    monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
 
 
 @pytest.fixture
@@ -77,7 +75,7 @@ def test_a_collage(watch):
 
 
 def test_the_libraries_of_the_export(watch):
-    watch.run("-c", "import scoring.runtime.export, onnxscript, torch.onnx")
+    watch.run("-c", "import scoring.training.export, onnxscript, torch.onnx")
     assert watch.traces() == []
 
 
@@ -116,7 +114,7 @@ def test_serving_other_computers_looks_up_no_address(start, tmp_path):
     assert not (tmp_path / "asked").exists()
 
 
-def test_the_download_asks_for_the_file_and_tells_nothing_more(plain_environment, tmp_path):
+def test_trainings_download_asks_for_the_file_and_tells_nothing_more(plain_environment, tmp_path):
     seen = []
 
     class Hub(http.server.BaseHTTPRequestHandler):
@@ -130,7 +128,7 @@ def test_the_download_asks_for_the_file_and_tells_nothing_more(plain_environment
         threading.Thread(target=hub.serve_forever).start()
         variables = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path)}
         variables |= {"HOME": str(tmp_path), "COLLAGE_MODEL_DIR": ""}
-        script = "from scoring.runtime.weights import find_backbone; find_backbone()"
+        script = "import torch; from scoring.training.dinov2 import Dinov2; Dinov2(torch.device('cpu'))"
         subprocess.run([sys.executable, "-c", script], env=os.environ | variables, capture_output=True)
         hub.shutdown()
     [(path, agent)] = set(seen)

@@ -15,8 +15,6 @@ from carriers.measure.damage import measure
 from carriers.measure.visibility import Visibility
 from carriers.measure.windows import window_costs
 from carriers.warps import AxisWarp
-from scoring.animals import with_head
-from scoring.vocabulary import CHANNELS
 from tests.pictures import box_map, clouds, shown_box
 
 SIZE = (360, 200)
@@ -161,17 +159,6 @@ def test_what_a_mask_hides_counts_as_lost_in_the_measure_and_its_closed_form(see
     assert window_costs(content, *(np.array([window[edge]]) for edge in (0, 2, 1, 3))) == pytest.approx(
         expected, abs=0.004
     )
-
-
-def test_an_animal_keeps_its_ears_before_its_paws():
-    components = np.zeros((len(CHANNELS), 40, 40), np.float32)
-    components[CHANNELS.index("animal"), 4:38, 10:30] = components[CHANNELS.index("gaze"), 10, 20] = 1
-    body = components[CHANNELS.index("animal")] * np.linspace(0.8, 1, 40)[:, None]
-    tops = [
-        carriers.retarget(clouds(300, 400), (300, 200), importance, "crop").source_xy()[0, 0, 1]
-        for importance in (body, with_head(body, components, 0.75))
-    ]
-    assert tops[1] <= 40 < tops[0]
 
 
 def test_of_two_faces_at_the_edges_a_crop_keeps_one_whole(group):

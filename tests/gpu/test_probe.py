@@ -73,9 +73,6 @@ def test_a_card_that_works_is_used(monkeypatch):
     assert device.device_namespace("auto") is sys.modules["cupy"] and engines.engine_for("auto") == "cuda"
 
 
-def test_the_trial_tells_rounding_from_nonsense(monkeypatch):
-    results = []
-    for dtype in torch.float32, torch.bfloat16:
-        monkeypatch.setattr("scoring.nets.backbone.fastest_dtype", lambda _, dtype=dtype: dtype)
-        results.append(engines._tiny_job("cpu"))
-    assert np.abs(results[0] - results[1]).max() < 0.01 and np.abs(results[0]).max() > 1
+def test_a_card_without_torch_is_passed_over_with_the_way_to_use_it(monkeypatch, caplog):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    assert engines.engine_for("auto") == "cpu" and "'gpu' extra" in caplog.text

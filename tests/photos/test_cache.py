@@ -1,4 +1,4 @@
-import os
+import shutil
 import subprocess
 import sys
 
@@ -10,7 +10,7 @@ import collage
 from collage.options import MachineOptions
 from collage.photos import cache
 from scoring import ModelError, model_identity
-from scoring.runtime.weights import find_heads
+from scoring.runtime.weights import FILES, SHIPPED, WEIGHTS
 from tests.pictures import noise
 
 
@@ -34,34 +34,27 @@ def test_a_new_version_reuses_nothing(photos, analysed, monkeypatch):
 
 def test_another_model_folder_is_not_answered_from_the_cache(photos, tmp_path):
     collage.score(photos[0])
-    (tmp_path / "model.safetensors").write_bytes(b"half a download")
-    with pytest.raises(ModelError, match="not a whole checkpoint"):
+    for name in FILES:
+        (tmp_path / name).write_bytes(b"half a copy")
+    with pytest.raises(ModelError, match="damaged"):
         collage.score(photos[0], model_dir=tmp_path)
 
 
-def test_the_identity_follows_the_engine_the_backbone_and_the_heads(tmp_path, monkeypatch):
-    seen = [model_identity("cpu"), model_identity("cuda")]
-    for content in b"one", b"another":
-        (tmp_path / "model.safetensors").write_bytes(content)
-        seen.append(model_identity("cpu", tmp_path))
-    (heads := tmp_path / "heads").write_bytes(find_heads().read_bytes())
-    monkeypatch.setenv("COLLAGE_HEADS", str(heads))
-    assert model_identity("cpu") == seen[0]
-    heads.write_bytes(b"retrained")
-    seen.append(model_identity("cpu"))
-    monkeypatch.setattr("scoring.runtime.identity.EXPORT_VERSION", -1)
-    assert len({*seen, model_identity("cpu")}) == 6
+def test_the_identity_follows_the_engine_and_the_weights(tmp_path):
+    copy = shutil.copytree(SHIPPED, tmp_path / "copy")
+    assert model_identity("cpu", copy) == model_identity("cpu") != model_identity("cuda")
+    (copy / WEIGHTS).write_bytes(b"retrained")
+    assert model_identity("cpu", copy) != model_identity("cpu")
 
 
-def test_cached_photos_need_no_model(folder, tmp_path):
+def test_cached_photos_need_no_model(folder):
     collage.score(folder, device="cpu")
     script = f"""if True:
         import sys, collage
         assert len(collage.score({str(folder)!r}, device="cpu").photos) == 4
         assert not {{"torch", "onnxruntime", "huggingface_hub"}} & set(sys.modules)
     """
-    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
-    assert subprocess.run([sys.executable, "-c", script], env=offline).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_a_damaged_store_or_entry_is_replaced(photos, private_cache, analysed):
@@ -82,22 +75,6 @@ def test_a_damaged_store_takes_nothing_else_with_it(section, private_cache):
         cache.write(section, "key", b"value")
     assert cache.read(section, "key", bytes) == b"value"
     assert (private_cache / section / "notes.txt").exists() and (private_cache / section / "2026/photo.jpg").exists()
-
-
-def test_old_exports_give_way_but_the_users_models_stay(tmp_path):
-    from scoring.runtime.exported import MOST_KEPT, STAGES, _keep
-
-    models, files = tmp_path / "models", [f"{stage}.onnx" for stage in STAGES]
-    mine = [models / "llama" / "weights", models / ("f" * 16) / "describe.onnx", models / "notes.txt"]
-    mine += [models / "a copy" / name for name in files] + [models / ("e" * 16) / name for name in (*files, "notes")]
-    for path in mine + [tmp_path / "draft" / name for name in files]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-    for number in range(10):
-        _keep(tmp_path / "draft", models / f"{number:016}")
-        os.utime(models / f"{number:016}", (number, number))
-    assert sorted(int(path.name) for path in models.glob("0*")) == list(range(10 - MOST_KEPT, 10))
-    assert all(path.exists() for path in mine)
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(photos, private_cache, analysed):

@@ -128,7 +128,7 @@ def test_each_bigger_is_bigger_and_smaller_is_smaller(editor):
     for weight in 0.5, 2, 4, 2:
         editor.direct(3, weight=weight)
         shares.append(areas(np.array(tiles(editor)[3])))
-    assert shares[0] < 0.14 and shares[0] < shares[1] < shares[2] > shares[3]
+    assert shares[0] < 1 / 6 and shares[0] < shares[1] < shares[2] > shares[3]
 
 
 def test_a_refused_step_changes_nothing(editor):

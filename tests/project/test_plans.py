@@ -13,6 +13,7 @@ import scoring
 from tests.pictures import mean_difference
 
 RELEASED = Path(__file__).parent / "released"
+SHORT_FIELD = {"grid": [4, 4], "step": [0.25, 0.25], "cut": None, "points": "AAAA"}
 DIRECTIONS = {0: {"zoom": 2, "pan": (0.4, 0.3), "caption": "Señora"}, 1: {"carrier": "seam"}, 2: {"uncut": True}}
 
 
@@ -58,7 +59,7 @@ def test_a_missing_or_changed_photo_is_named(project, folder):
         (lambda plan: plan["pages"][0]["items"].pop(), "exactly one item"),
         (lambda plan: plan["pages"][0].update(id=0), "the same id"),
         (lambda plan: plan["pages"][0]["items"][0]["warp"]["geometry"]["rows"][1].reverse(), "must rise"),
-        (lambda plan: plan["pages"][0]["items"][1]["warp"]["geometry"].update(points="AAAA"), "damaged"),
+        (lambda plan: plan["pages"][0]["items"][1]["warp"].update(geometry=SHORT_FIELD), "damaged"),
         (lambda plan: plan["design"].update(size=[60_000, 60_000]), "300 megapixels"),
         (lambda plan: plan.update(photos=dict.fromkeys(range(2001), plan["photos"]["0"])), "more than 2000 photos"),
     ],
@@ -95,7 +96,19 @@ def test_a_plan_prints_the_same_after_the_model_changes(folder, monkeypatch, car
     bundle, real = project.bundle(), scoring.analyse_many
 
     def retrained(*arguments, **options):
-        return [replace(a, importance=1 - a.importance, faces=a.faces[:0]) for a in real(*arguments, **options)]
+        return [
+            replace(
+                a,
+                importance=1 - a.importance,
+                found=a.found._replace(
+                    faces=a.found.faces[:0],
+                    heads=a.found.heads[:0],
+                    facing=a.found.facing[:0],
+                    is_animal=a.found.is_animal[:0],
+                ),
+            )
+            for a in real(*arguments, **options)
+        ]
 
     monkeypatch.setattr(scoring, "analyse_many", retrained)
     opened = collage.open_project(bundle, cache=False)
@@ -141,7 +154,8 @@ def test_a_released_plan_opens_whole():
 def test_a_released_bundle_opens_whole_and_its_short_last_page_can_be_edited():
     editor = collage.Editor(collage.open_project(RELEASED / "book.collage"))
     boxes = [[cell.box for cell in editor.project.render(page=page).cells] for page in (0, 1)]
-    assert boxes == [[(x, 0, 100, 200) for x in (0, 100, 200)], [(0, 0, 99, 200), (99, 0, 201, 200)]]
+    captioned = (200, 0, 100, 192)
+    assert boxes == [[(0, 0, 100, 200), (100, 0, 100, 200), captioned], [(0, 0, 99, 200), (99, 0, 201, 200)]]
     assert [(page.layout, page.seed) for page in editor.project.pages] == [("triptych", 7), ("auto", 7)]
     editor.direct(3, weight=2)
     assert editor.project.render(page=1).cells[0].box[2] > 165

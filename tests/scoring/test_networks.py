@@ -16,7 +16,7 @@ from scoring.retargetability import predicted_curve
 from scoring.training.attributes import measure_attributes
 from scoring.training.datasets import Sample
 from scoring.training.fit_ranker import MARGIN, SIMILAR, Table, Weights, loss, relative_loss
-from scoring.vocabulary import ATTRIBUTES, CHANNELS, CUES
+from scoring.vocabulary import ATTRIBUTES, CHANNELS, CUES, FEATURES
 from tests.pictures import clouds, noise
 
 
@@ -44,7 +44,7 @@ def test_the_crf_matches_a_cell_by_cell_mean_field():
 @torch.no_grad()
 def test_soft_fusion_weighs_the_branches_and_hard_fusion_picks_one():
     torch.manual_seed(0)
-    fusion, components, features = Fusion(), torch.rand(1, len(CHANNELS), 9, 9), torch.randn(1, 1152)
+    fusion, components, features = Fusion(), torch.rand(1, len(CHANNELS), 9, 9), torch.randn(1, FEATURES)
     fusion.branches[1].correct.bias += 1
     branches = [branch(components, fusion.stem(components), None)[:, 0] for branch in fusion.branches]
     confidence = fusion.kinds(components, features).softmax(1)[0]
@@ -67,7 +67,7 @@ def test_the_relative_loss_matches_the_papers_cases():
 @torch.no_grad()
 def test_the_attribute_loss_is_a_squared_hinge_that_skips_unknown_labels():
     ranker = Ranker().eval()
-    table = Table(torch.zeros(1, 1152), torch.zeros(1, CUES), torch.zeros(1, 2, 3, 4), torch.zeros(1, 14))
+    table = Table(torch.zeros(1, FEATURES), torch.zeros(1, CUES), torch.zeros(1, 2, 3, 4), torch.zeros(1, 14))
     table.attributes[0, :3] = torch.tensor([1, 1, -1])
     margins = torch.tensor([[2.0, 0.5, 1.0, *[9.0] * 11]])
     ranking = ranker(table.features, table.cues)._replace(attributes=margins)

@@ -8,6 +8,7 @@ from scipy.stats import friedmanchisquare, mannwhitneyu
 import collage
 from scoring.training.__main__ import train
 from scoring.training.ratings import RatingsError, kendalls_w, read_ratings, ridit
+from scoring.vocabulary import HALF
 
 CLEAN = """rater,photo,carrier,grade,attributes
 a,0.jpg,crop,good,people text
@@ -66,7 +67,7 @@ def test_the_statistics_match_scipys_equivalents(seed):
 
 
 def test_retraining_on_ratings_changes_the_scores(folder, tmp_path, monkeypatch, capsys):
-    photos, heads = sorted(folder.iterdir()), tmp_path / "mine.safetensors"
+    photos, heads = sorted(folder.iterdir()), tmp_path / "mine"
     before = [photo.analysis.retargetability for photo in collage.score(photos).photos]
     disliked = int(np.argmax(before))
     rows = ["rater,photo,carrier,grade,attributes"]
@@ -81,9 +82,9 @@ def test_retraining_on_ratings_changes_the_scores(folder, tmp_path, monkeypatch,
     assert (
         "Kendall's W: mean 1.000 over 3 photos" in (said := capsys.readouterr().out) and "Ridit of lines: 0.500" in said
     )
-    monkeypatch.setenv("COLLAGE_HEADS", str(heads))
+    monkeypatch.setenv("COLLAGE_MODEL_DIR", str(heads))
     after = [photo.analysis for photo in collage.score(photos).photos]
     assert after.pop(disliked).retargetability < 0.4
-    assert all(analysis.retargetability > 0.7 and analysis.suggested_carriers[0] == "aad" for analysis in after)
-    with pytest.raises(typer.BadParameter, match="safetensors"):
+    assert all(each.predicted_damage[0, HALF].min() < 0.3 and each.suggested_carriers[0] == "aad" for each in after)
+    with pytest.raises(typer.BadParameter, match="is a folder"):
         train(folder / "ratings.csv", ratings=folder / "ratings.csv")

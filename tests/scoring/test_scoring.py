@@ -1,19 +1,15 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
-import torch
 from PIL import Image, ImageDraw, ImageFont
 
+import collage
 import scoring
-from scoring.nets.backbone import IMAGENET_MEAN, IMAGENET_STD, TAPS, WIDTH, Backbone
-from scoring.nets.model import Stages
+from scoring.nets.model import Model
+from scoring.runtime.exported import Exported
 from scoring.runtime.network import BATCH, Network
-from scoring.runtime.preprocessing import network_input
-from scoring.runtime.weights import find_backbone, find_heads
-from scoring.vocabulary import BACKBONE
+from scoring.runtime.preprocessing import SIZES
+from scoring.runtime.weights import FILES, SHIPPED, WEIGHTS
+from tests.pictures import shown_box
 
 ASTRONAUT_FACE = (224, 120)  # the middle of it, in scikit-image's photo, which no head was trained on
 
@@ -23,19 +19,6 @@ def on_grey(image, size, *corners):
     for corner in corners:
         canvas.paste(Image.fromarray(image), corner)
     return np.asarray(canvas)
-
-
-def test_the_backbone_matches_the_reference_implementation(photos):
-    from transformers import Dinov2Model
-
-    pixels = network_input(photos[1])[None]
-    normalised = torch.tensor((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).float().permute(0, 3, 1, 2)
-    with torch.no_grad():
-        states = Dinov2Model.from_pretrained(BACKBONE)(normalised, output_hidden_states=True).hidden_states
-    expected = torch.cat([torch.nn.functional.layer_norm(states[tap + 1][0, 1:], (WIDTH,)) for tap in TAPS], 1)
-    for dtype, tolerance in (torch.float32, 1e-4), (torch.bfloat16, 0.05):
-        ours = Backbone(find_backbone(), torch.device("cpu"), dtype)(pixels)[0].flatten(1).T
-        assert (ours - expected).abs().mean() < tolerance
 
 
 def test_a_face_is_found_and_matters_most(photos):
@@ -70,7 +53,8 @@ def test_every_component_and_attribute_is_there(photos):
     assert astronaut.attributes["people"] > 0.7 > coffee.attributes["people"]
     assert {"things", "stuff", "classification", "action", "scene", "faces", "text", "gaze"} <= set(cat.components)
     for analysis, name in (astronaut, "person"), (cat, "animal"), (coffee, "tableware"), (rocket, "sky"):
-        assert max(analysis.parsing, key=lambda kind: analysis.parsing[kind].sum()) == name
+        assert analysis.parsing[name].mean() > 0.2
+    assert coffee.parsing["person"].mean() < 0.02 and rocket.parsing["animal"].mean() < 0.02
     assert coffee.components["action"].max() < 0.1 and rocket.components["action"].max() < 0.1
 
 
@@ -89,31 +73,59 @@ def test_small_faces_in_a_group_are_found(photos):
     assert len(scoring.analyse(on_grey(head, (1000, 720), *places)).faces) == pytest.approx(32, abs=3)
 
 
-def test_the_cpus_export_agrees_with_the_torch_modules(photos, monkeypatch):
+def test_a_head_has_its_hair_and_a_cats_its_ears(photos):
+    astronaut, cat = scoring.analyse(photos[0]), scoring.analyse(on_grey(photos[1], (900, 600), (400, 100)))
+    [(x, y, width, height)] = astronaut.heads
+    assert x < 170 and y < 35 and x + width > 280 and y + height > 170 and width < 190
+    [(x, y, width, height)] = cat.heads
+    assert not len(cat.faces) and x < 520 and y < 125 and x + width > 760 and y + height > 350
+
+
+@pytest.mark.parametrize(("index", "columns", "kind"), [(0, np.s_[20:370], "person"), (1, np.s_[50:400], "animal")])
+def test_people_and_animals_come_apart_with_masks(photos, index, columns, kind):
+    scene = on_grey(photos[index][:, columns], (800, len(photos[index])), (0, 0), (450, 0))
+    living = sorted((each for each in scoring.analyse(scene).subjects if each.kind != "object"), key=lambda s: s.box[0])
+    assert [each.kind for each in living] == [kind, kind]
+    assert [np.nonzero(each.mask)[1].mean() * 20 for each in living] == pytest.approx([175, 625], abs=60)
+
+
+@pytest.mark.parametrize("left", [20, 120, 330])
+def test_a_sign_is_whole_or_absent(photos, left):
+    photo = Image.fromarray(photos[2])
+    box = ImageDraw.Draw(photo).textbbox((left, 20), "Open daily", ImageFont.load_default(36))
+    ImageDraw.Draw(photo).rectangle(np.add(box, (-10, -10, 10, 10)).tolist(), "white")
+    ImageDraw.Draw(photo).text((left, 20), "Open daily", "black", ImageFont.load_default(36))
+    width = shown_box(collage.retarget(photo, (300, 400), "crop").source_xy(), (*box[:2], box[2] - box[0], 20))[1]
+    assert width in (0, box[2] - box[0])
+
+
+def test_the_export_agrees_with_the_torch_modules(photos, monkeypatch):
+    model, engine = Model.load(SHIPPED / WEIGHTS), Exported(SHIPPED)
+    for size in SIZES[1], SIZES[4], SIZES[-1]:
+        pixels = np.array(Image.fromarray(photos[0]).resize(size))[None]
+        for found, expected in zip(engine("describe", pixels), model.run("describe", pixels), strict=True):
+            assert np.allclose(found, expected, atol=2e-3, rtol=2e-3)
     exported = scoring.analyse_many(photos)
-    network = Network(Stages.load(find_backbone(), find_heads(), "cpu", torch.float32))
-    monkeypatch.setattr("scoring.analysis.load_network", lambda *_: network)
+    monkeypatch.setattr("scoring.analysis.load_network", lambda *_: Network(model.run))
     monkeypatch.setitem(BATCH, "cpu", BATCH["cuda"])
-    for found, expected in zip(exported, scoring.analyse_many(photos), strict=True):
-        assert np.corrcoef(found.importance.ravel(), expected.importance.ravel())[0, 1] > 0.98
-        assert found.retargetability == pytest.approx(expected.retargetability, abs=0.04)
-        assert found.faces == pytest.approx(expected.faces, abs=8)
+    for found, expected in zip(exported * 2, scoring.analyse_many(photos * 2), strict=True):
+        assert np.allclose(found.importance, expected.importance, atol=2e-3)
+        assert np.allclose(found.scores, expected.scores, atol=0.01) and np.allclose(
+            found.heads, expected.heads, atol=0.5
+        )
 
 
-def test_the_model_may_come_from_a_folder(tmp_path, photos):
-    with pytest.raises(scoring.ModelError, match=r"has no model\.safetensors"):
+def test_the_shipped_model_is_small_and_names_no_folder():
+    files = [(SHIPPED / name).read_bytes() for name in FILES]
+    assert sum(map(len, files)) < 30_000_000 and not any(b"site-packages" in data for data in files)
+
+
+def test_a_model_of_the_first_version_gets_the_upgrade_step(tmp_path, photos, monkeypatch):
+    with pytest.raises(scoring.ModelError, match="folder that training wrote"):
         scoring.analyse(photos[0], model_dir=tmp_path)
-    (tmp_path / "model.safetensors").write_bytes(b"half a download")
-    with pytest.raises(scoring.ModelError, match="not a whole checkpoint"):
+    (tmp_path / "model.safetensors").write_bytes(b"DINOv2")
+    with pytest.raises(scoring.ModelError, match="leave out model_dir"):
         scoring.analyse(photos[0], model_dir=tmp_path)
-    (tmp_path / "model.safetensors").unlink()
-    (tmp_path / "model.safetensors").symlink_to(find_backbone())
-    assert np.array_equal(scoring.analyse(photos[0], model_dir=tmp_path).faces, scoring.analyse(photos[0]).faces)
-
-
-def test_offline_without_the_model_says_what_to_do(tmp_path):
-    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    run = subprocess.run(
-        [sys.executable, "-m", "collage", "demo"], env=offline, cwd=tmp_path, capture_output=True, text=True
-    )
-    assert run.returncode == 1 and "--model-dir" in run.stderr and "Traceback" not in run.stderr
+    monkeypatch.setenv("COLLAGE_HEADS", "heads.safetensors")
+    with pytest.raises(scoring.ModelError, match=r"Unset it.*scoring\.training --ratings"):
+        collage.score(photos[0])

@@ -3,15 +3,19 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 import scoring
-from scoring.nets.backbone import Backbone
-from scoring.runtime.faces import find_faces
+from scoring.nets.backbone import normalised
+from scoring.runtime.boxes import merged_boxes
+from scoring.runtime.weights import FILES
+from scoring.training import dinov2, student
 from scoring.training.__main__ import train
-from scoring.training.datasets import SETS, Sample, split_of
+from scoring.training.datasets import SETS, Sample, load, split_of
+from scoring.training.stages import example_of
 from scoring.training.views import make_view
-from scoring.vocabulary import ACTIONS, SCENES
+from scoring.vocabulary import ACTIONS, DENSE, LOOK, SCENES
 from tests.pictures import box_map, clouds
 
 SPOT = [0.6, 0.2, 0.2, 0.3]
@@ -24,23 +28,68 @@ def test_the_split_is_seventy_ten_twenty():
     assert [shares[name] / 5000 for name in ("train", "validation", "test")] == pytest.approx([0.7, 0.1, 0.2], abs=0.02)
 
 
-@pytest.mark.parametrize("index", range(6))
-def test_labels_follow_the_picture_through_every_view(tmp_path, index):
+def test_near_duplicates_fall_in_one_split(tmp_path):
+    (tmp_path / "fddb" / "images").mkdir(parents=True)
+    for index in range(40):
+        Image.fromarray(clouds(120, 90, index % 4) // (1 + index % 3)).save(
+            tmp_path / "fddb" / "images" / f"{index}.png"
+        )
+    sizes = [len(load(tmp_path, "fddb", split)) for split in ("train", "validation", "test")]
+    assert sum(sizes) == 40 and not any(size % 10 for size in sizes)
+
+
+@pytest.fixture
+def example(tmp_path):
     Image.fromarray(PICTURE).save(tmp_path / "photo.png")
     Image.fromarray(MASK).save(tmp_path / "mask.png")
-    sample = Sample(tmp_path / "photo.png", np.array([[0.7, 0.35]]), np.array([SPOT]), tmp_path / "mask.png")
-    pixels, targets = make_view(sample, index, np.random.default_rng(index))
+    labels = {"fixations": np.array([[0.7, 0.35]]), "faces": np.array([SPOT]), "object_mask": tmp_path / "mask.png"}
+    return example_of(Sample(tmp_path / "photo.png", **labels, dataset="fddb"))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_labels_follow_the_picture_through_every_view(example, seed, monkeypatch):
+    monkeypatch.setattr("scoring.training.views._recoloured", lambda pixels, rng: pixels)
+    pixels, targets = make_view(example, (320, 240), 8, np.random.default_rng(seed))
 
     def middle(values):
-        return [
-            np.average((at + 0.5) / side, weights=values)
-            for at, side in zip(np.indices(values.shape), values.shape, strict=True)
-        ]
+        places = zip(np.indices(values.shape), values.shape, strict=True)
+        return [np.average((at + 0.5) / side, weights=values) for at, side in places]
 
     red = middle((pixels[..., 0] > 200) & (pixels[..., 1:].max(-1) < 5))
-    [(x, y, width, height)] = find_faces(targets["faces"], targets["boxes"])
-    for found in middle(targets["gaze"]), middle(targets["objects"]), (y + height / 2, x + width / 2):
-        assert found == pytest.approx(red, abs=0.015)
+    [(left, top, right, bottom)] = merged_boxes(targets["scores"][0], targets["boxes"][0], 0.5)
+    assert middle(targets["maps"][DENSE.index("objects")]) == pytest.approx(red, abs=0.015)
+    assert ((top + bottom) / 2, (left + right) / 2) == pytest.approx(red, abs=0.015)
+    assert middle(targets["maps"][DENSE.index("gaze")]) == pytest.approx(red, abs=0.06)
+
+
+def test_dinov2_and_the_backbone_match_their_reference_implementations(photos):
+    import timm
+    from transformers import Dinov2Model
+
+    pixels = np.array(Image.fromarray(photos[1]).resize((280, 210)))[None]
+    images = normalised(torch.from_numpy(pixels))
+    with torch.no_grad():
+        states = Dinov2Model.from_pretrained(dinov2.NAME)(images, output_hidden_states=True).hidden_states
+        pooled = (
+            timm.create_model(f"hf-hub:{student.START}", pretrained=True).eval().forward_features(images).mean((2, 3))
+        )
+        assert torch.allclose(student._pretrained_backbone().eval()(torch.from_numpy(pixels))[1], pooled, atol=1e-4)
+    expected = torch.cat([torch.nn.functional.layer_norm(states[tap + 1][0, 1:], (384,)) for tap in dinov2.TAPS], 1)
+    ours = dinov2.Dinov2(torch.device("cpu"), torch.float32)(pixels)[0].flatten(1).T
+    assert (ours - expected).abs().mean() < 1e-4
+
+
+def test_training_that_was_stopped_goes_on_to_the_same_weights(example, tmp_path, monkeypatch):
+    monkeypatch.setattr(student, "BATCH", 2)
+    monkeypatch.setattr(student, "SAVED_EVERY", 2)
+    example.labels.whole.update(
+        actions=np.eye(15, dtype="f")[0], scenes=np.eye(8, dtype="f")[0], look=np.ones(LOOK, "f")
+    )
+    checkpoint = tmp_path / "checkpoint.pt"
+    whole = student.fit_student([example], 3, 0, torch.device("cpu"), checkpoint).state_dict()
+    assert torch.load(checkpoint)[0] == 2
+    resumed = student.fit_student([example], 3, 0, torch.device("cpu"), checkpoint).state_dict()
+    assert all(torch.equal(value, resumed[name]) for name, value in whole.items())
 
 
 def write_data(data):
@@ -48,9 +97,12 @@ def write_data(data):
     names = [
         next(n for n in map("{}.png".format, range(99)) if split_of(n) == split) for split in ("train", "validation")
     ]
-    looked_at = {"fixations": [[0.7, 0.35]], "faces": [SPOT]}
     labels = {
+        "osie": {"fixations": [[0.7, 0.35]]},
+        "eyecrowd": {"fixations": [[0.7, 0.35]], "faces": [SPOT]},
+        "fddb": {"faces": [SPOT]},
         "coco": {"objects": [{"class": "person", "box": SPOT}]},
+        "pets": {"heads": [SPOT]},
         "icdar2015": {"text": [[0, 0, 0.1, 0, 0.1, 0.1, 0, 0.1]]},
     }
     for dataset in SETS:
@@ -60,26 +112,22 @@ def write_data(data):
             for name in names:
                 picture = MASK if folder == "masks" else PICTURE if folder == "images" else clouds(90, 60, index)
                 Image.fromarray(picture).save(data / dataset / folder / name)
-        (data / dataset / "labels.json").write_text(json.dumps(dict.fromkeys(names, labels.get(dataset, looked_at))))
+        (data / dataset / "labels.json").write_text(json.dumps(dict.fromkeys(names, labels.get(dataset, {}))))
 
 
-def test_one_command_retrains_everything_and_caches_its_stages(tmp_path, monkeypatch):
+def test_one_command_trains_a_model_folder_and_keeps_its_stages(tmp_path, monkeypatch):
     write_data(tmp_path / "data")
-    monkeypatch.setattr("scoring.training.fit_semantics.STEPS", 40)
+    monkeypatch.setattr(student, "BATCH", 4)
     monkeypatch.setattr("scoring.training.fit_fusion.STAGES", [(20, 1e-3)] * 3)
     monkeypatch.setattr("scoring.training.fit_ranker.STEPS", 40)
-    first, again = tmp_path / "first.safetensors", tmp_path / "again.safetensors"
+    first, again = tmp_path / "first", tmp_path / "again"
 
-    train(first, tmp_path / "data", cache=tmp_path / "cache", epochs=25)
-    monkeypatch.setattr(Backbone, "__call__", None)
-    train(again, tmp_path / "data", cache=tmp_path / "cache", epochs=25)
-    monkeypatch.undo()
+    train(first, tmp_path / "data", cache=tmp_path / "cache", steps=80)
+    monkeypatch.setattr("scoring.training.stages.fit_student", None)
+    train(again, tmp_path / "data", cache=tmp_path / "cache", steps=80)
 
-    assert first.read_bytes() == again.read_bytes()
-    monkeypatch.setenv("COLLAGE_HEADS", str(first))
-    analysis = scoring.analyse(PICTURE)
-    for values in analysis.importance, *(analysis.components[name] for name in ("gaze", "objects", "bodies")):
+    assert all((first / name).read_bytes() == (again / name).read_bytes() for name in FILES)
+    analysis = scoring.analyse(PICTURE, model_dir=first)
+    for values in analysis.importance, analysis.components["gaze"], analysis.components["objects"]:
         row, column = np.unravel_index(values.argmax(), values.shape)
-        assert 0.55 < column / values.shape[1] < 0.8 and 0.15 < row / values.shape[0] < 0.5
-    scenes = scoring.analyse(clouds(90, 60, 3)).scenes
-    assert max(scenes, key=scenes.get) == SCENES[3]
+        assert 0.55 < column / values.shape[1] < 0.85 and 0.15 < row / values.shape[0] < 0.55

@@ -42,7 +42,7 @@ def picture(image: np.ndarray) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    bar = st.progress(0.0, "Starting. The very first run fetches and compiles the model, which takes about a minute.")
+    bar = st.progress(0.0, "Starting")
 
     def progress(stage: str, done: int, total: int) -> None:
         if done:

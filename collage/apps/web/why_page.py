@@ -8,7 +8,7 @@ import streamlit as st
 from carriers.measure.curve import LOG_CHANGES
 from collage.apps.web.parts import choose, data_url, picture
 from collage.apps.web.visitor import Visitor
-from collage.lab.overlays import overlay, with_faces
+from collage.lab.overlays import overlay, with_subjects
 from collage.lab.rating import small
 from collage.layout.templates import tiles_for
 from collage.options import templates
@@ -16,7 +16,13 @@ from collage.photos.album import ScoredPhoto
 from collage.project.editor import Editor
 
 ACCENT = "#c2410c"
-PARTS = {"lost": "Content lost", "squeezed": "Squeezed", "faces": "Faces harmed", "lines": "Lines bent"}
+PARTS = {
+    "lost": "Content lost",
+    "squeezed": "Squeezed",
+    "faces": "Faces harmed",
+    "framing": "Badly framed",
+    "lines": "Lines bent",
+}
 
 
 def show(visitor: Visitor) -> None:
@@ -48,8 +54,8 @@ def _photo(editor: Editor, scored: ScoredPhoto) -> None:
             st.metric(label, f"{getattr(fit.damage, part):.1%}")
     plain, important, curve = st.columns(3)
     with plain:
-        st.caption("The photo and its faces")
-        picture(with_faces(photo, analysis))
+        st.caption("Heads (green), people and animals (blue), lettering (yellow)")
+        picture(with_subjects(photo, analysis))
     with important:
         st.caption("What matters")
         picture(overlay(photo, analysis.importance))
