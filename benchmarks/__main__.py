@@ -7,7 +7,8 @@ import typer
 
 from benchmarks.common import Kit
 
-PARTS = "quality layouts scoring_quality assessment collage_speed interfaces web throughput carrier_speed ablations"
+PARTS = "quality subjects layouts scoring_quality assessment collage_speed interfaces web throughput carrier_speed"
+PARTS += " ablations"
 
 
 def main(kit: Kit) -> None:
