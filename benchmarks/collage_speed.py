@@ -21,9 +21,10 @@ def run(*arguments: object) -> None:
 
 
 def column(photos: list[Path], output: Path, repeats: int) -> Iterator[tuple[str, str]]:
-    ours, vips = ["collage", "make", *photos, "-o", output], ["benchmarks.peers", output, *photos]
+    theirs = output.with_stem("libvips")
+    ours, vips = ["collage", "make", *photos, "-o", output], ["benchmarks.peers", theirs, *photos]
     running = {
-        "running process, libvips": lambda: vips_collage(photos, SIZE, output),
+        "running process, libvips": lambda: vips_collage(photos, SIZE, theirs),
         "running process, photos analysed before": lambda: collage.make(photos, SIZE).save(output),
         "running process, new photos": lambda: collage.make(photos, SIZE, cache=False).save(output),
     }
