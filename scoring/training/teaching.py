@@ -1,6 +1,7 @@
 """Let the teachers fill in every label that people did not give. These labels are model-labelled, and trusted less."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -42,14 +43,9 @@ def teach_detections(examples: Sequence[Example], device: torch.device) -> None:
     """Add DETR's boxes of people and animals, and of what people hold, ride or play with."""
     from transformers import AutoModelForObjectDetection
 
-    dtype = fastest_dtype(device)
-    model = (
-        AutoModelForObjectDetection.from_pretrained(DETECTOR)
-        .eval()
-        .to(device, dtype, memory_format=torch.channels_last)
-    )
+    model = _for_inference(AutoModelForObjectDetection.from_pretrained(DETECTOR), device)
     for batch, pixels in whole_photos(examples, DETECTOR_SIZES, "Labelling with DETR"):
-        found = model(normalised(torch.from_numpy(pixels)).to(device, dtype))
+        found = model(normalised(torch.from_numpy(pixels)).to(device, model.dtype))
         for example, logits, middles in zip(
             batch, found.logits.float().cpu(), found.pred_boxes.float().cpu(), strict=True
         ):
@@ -66,16 +62,15 @@ def teach_classification(examples: Sequence[Example], device: torch.device) -> N
     """Add the activation map of ResNet-50's likeliest class."""
     from transformers import AutoModelForImageClassification
 
-    dtype = fastest_dtype(device)
-    model = (
-        AutoModelForImageClassification.from_pretrained(CLASSIFIER)
-        .eval()
-        .to(device, dtype, memory_format=torch.channels_last)
-    )
+    model = _for_inference(AutoModelForImageClassification.from_pretrained(CLASSIFIER), device)
     for batch, pixels in whole_photos(examples, SIZES, "Labelling with ResNet"):
-        places = model.resnet(normalised(torch.from_numpy(pixels)).to(device, dtype)).last_hidden_state
+        places = model.resnet(normalised(torch.from_numpy(pixels)).to(device, model.dtype)).last_hidden_state
         for example, scores in zip(batch, model.classifier[-1](places.permute(0, 2, 3, 1)).float(), strict=True):
             example.labels.set_map("classification", _activation(scores[..., scores.mean((0, 1)).argmax()]), TRUST)
+
+
+def _for_inference(model: Any, device: torch.device) -> Any:
+    return model.eval().to(device, fastest_dtype(device), memory_format=torch.channels_last)
 
 
 def doubt_missing_heads(labels: Labels) -> None:
