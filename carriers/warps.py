@@ -83,11 +83,13 @@ class FieldWarp(Warp):
 
     Between cells it is interpolated, except across a cut. `step` is how far the source position moves from one cell to
     the next where nothing is deformed. Neighbours that depart from it by more than `cut` steps have a cut between them.
+    If it is `blended`, the colours on the two sides of a cut are brought together.
     """
 
     points: Array
     step: tuple[float, float] = (1.0, 1.0)
     cut: float = math.inf
+    blended: bool = False
 
     @classmethod
     def of_columns(cls, columns: Array, source_width: int, cut: float) -> "FieldWarp":
@@ -125,7 +127,7 @@ class FieldWarp(Warp):
         return cuts
 
     def transposed(self) -> "FieldWarp":
-        return FieldWarp(self.points.transpose(1, 0, 2)[..., ::-1], self.step[::-1], self.cut)
+        return FieldWarp(self.points.transpose(1, 0, 2)[..., ::-1], self.step[::-1], self.cut, self.blended)
 
 
 @dataclass(frozen=True)

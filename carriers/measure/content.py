@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cached_property
 from types import ModuleType
 
-import cv2
 import numpy as np
 
 from carriers.backend.device import Array, namespace, to_host
 from carriers.backend.maps import blur, cell_overlaps, gradient_strength, resize_map
 from carriers.measure.subjects import Subjects
+from carriers.measure.tracing import find_edge_groups, find_lines
 from carriers.measure.visibility import ALL_SEEN, Visibility
 from carriers.render.resample import resize
 from carriers.sizes import Size, fit_within
@@ -26,7 +26,7 @@ FACE_STIFFNESS = 30.0
 HEADROOM = (-0.15, -0.35, 0.15, 0.15)  # added to a face's left, top, right and bottom, in face sizes
 HAIR = 0.15  # how much that room counts beside the face itself
 FULL_FACE = 0.07  # faces smaller than this share of the long side count in proportion
-SHORTEST_LINE = 0.08  # of the long side
+TEXTURE = 0.35  # a change from flat to busy shows like this change of colour
 
 
 class Content:
@@ -76,9 +76,10 @@ class Content:
         self._subjects = self.subjects = subjects or Subjects(with_headroom(seen))
         faces, heads = np.vstack([seen, self.subjects.heads[len(seen) :]]), self.subjects.heads
         kept = np.asarray((faces[:, 2:] > faces[:, :2]).all(1))
+        self._wanted: Array = 1
         if self.remove is not None:
             unwanted = self._on_grid(self.remove)
-            wanted = self.xp.maximum(1 - 4 * blur(unwanted, 2), 0)  # an object's halo goes with it
+            self._wanted = wanted = self.xp.maximum(1 - 4 * blur(unwanted, 2), 0)  # an object's halo goes with it
             self.importance, self.bodies, self.subjects = self.importance * wanted, self.bodies * wanted, Subjects()
             kept[kept] = to_host(self.box_means(unwanted, self.xp.asarray(faces[kept]))) < 0.5  # waits for the device
         self.faces, self.heads = self.xp.asarray(faces[kept]), self.xp.asarray(heads[kept])
@@ -121,6 +122,18 @@ class Content:
         things = self.importance if self._maps["objects"] is None else self._on_grid(self._maps["objects"])
         subjects = self.xp.maximum(self.xp.maximum(things, self.bodies), self._touched(self.heads))
         return subjects if self.protect is None else self.xp.maximum(subjects, self._on_grid(self.protect))
+
+    @cached_property
+    def indivisible(self) -> Array:
+        """How surely each cell shows something that no cut may run through: a rigid thing, or lettering."""
+        lettering = self._touched(self.xp.asarray(self.subjects.lettering))
+        return self.xp.maximum(self.rigid_things, lettering) * self._wanted
+
+    @cached_property
+    def looks(self) -> Array:
+        """Each cell's red, green and blue from 0 to 1, and its texture: (GRID, GRID, 4)."""
+        colours = resize(self.image, (GRID, GRID)) / self.xp.float32(255)
+        return self.xp.concatenate([colours, TEXTURE * blur(self.detail, 1.5)[..., None]], -1)
 
     @cached_property
     def thumbnail(self) -> Array:
@@ -173,12 +186,13 @@ class Content:
 
     @cached_property
     def lines(self) -> Array:
-        """Long straight edges, (n, 4): x and y of both ends, in fractions. Found on the CPU."""
-        grey = np.ascontiguousarray(to_host(self.thumbnail))  # waits for the device
-        found = cv2.createLineSegmentDetector().detect(grey)[0] if min(grey.shape) >= 16 else None
-        ends = np.zeros((0, 4)) if found is None else found.reshape(-1, 4) + 0.5
-        ends = ends[np.hypot(*(ends[:, 2:] - ends[:, :2]).T) >= SHORTEST_LINE * max(grey.shape)]
-        return self.xp.asarray(ends / (grey.shape[::-1] * 2))
+        """Points along each long straight edge, (n, points, 2), in fractions."""
+        return self.xp.asarray(find_lines(np.ascontiguousarray(to_host(self.thumbnail))))  # waits for the device
+
+    @cached_property
+    def edge_groups(self) -> Array:
+        """Points along stretches of outlines, like `lines`."""
+        return self.xp.asarray(find_edge_groups(np.ascontiguousarray(to_host(self.thumbnail))))  # waits for the device
 
     def box_means(self, values: Array, boxes: Array) -> Array:
         """Return the mean of a grid map inside each box (left, top, right, bottom)."""

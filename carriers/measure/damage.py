@@ -1,13 +1,15 @@
 """The one measure of what a warp does to a photo."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from carriers.backend.device import Array, namespace
-from carriers.backend.maps import bilinear, resize_map
+from carriers.backend.maps import resize_map
+from carriers.measure.bending import bent_edges, bent_lines
 from carriers.measure.content import Content
 from carriers.measure.footprint import Footprint, footprint
 from carriers.measure.framing import framing_damage
+from carriers.measure.tears import tear_damage
 from carriers.sizes import Size
 from carriers.warps import AxisWarp, Warp
 
@@ -22,9 +24,8 @@ CUT_HAIR = 3.0  # how quickly that is reached, by the share of the head that is 
 SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
 SUBJECT_SQUEEZE = 0.035  # share of its width that a subject may lose; a change of 5% starts to show
 VISIBLE_FACE_SQUEEZE = 0.085  # the benchmarks count a face as squeezed from 8%
-VISIBLE_BEND = 0.004  # root mean square departure from straight, as a share of the output's diagonal
-LINE_POINTS = 16
-DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.3, "lines": 1.2}  # fitted to votes by benchmarks/assessment.py
+# What people mind in each part. benchmarks/assessment.py fits these to their votes.
+DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.3, "lines": 1.0, "edges": 0.5, "torn": 0.25}
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ class Damage:
     """The parts of the damage. 0 is none; about 1 is ruin."""
 
     lost: float = 0.0  # share of the photo's worth that is not shown
-    squeezed: float = 0.0  # worth whose shape is visibly changed, or cut through; any squeeze past 1.5 counts in full
+    squeezed: float = 0.0  # worth whose shape is visibly changed; any squeeze past 1.5 counts in full
     crushed: float = 0.0  # how severe the squeezing is: it keeps growing where `squeezed` has levelled off
     faces: float = 0.0  # faces and heads lost, sliced, cramped or squeezed
     framing: float = 0.0  # lettering cut, a sliver of a person, a body with no head, a main subject cut or cramped
     lines: float = 0.0  # straight lines bent or broken
+    edges: float = 0.0  # outlines bent out of their shape
+    torn: float = 0.0  # cuts: through a subject, between its parts, or across an edge or a change of texture
     blank: float = 0.0  # share of the output that shows no photo
     unwanted: float = 0.0  # what is left of something masked for removal
 
@@ -44,12 +47,20 @@ class Damage:
     def total(self) -> float:
         """What carriers and layouts minimise, in [0, 1]. It is strict: a result should not look edited at all."""
         harm = self.lost + self.squeezed + FACE_COST * self.faces + self.framing + LINE_COST * self.lines
-        return math.tanh(harm + self.blank + self.unwanted)
+        return math.tanh(harm + self.torn + self.blank + self.unwanted)
 
     @property
     def quality(self) -> float:
         """How people would rank the result among others that may all look edited, in [0, 1]. Higher is better."""
-        return 1 - math.tanh(sum(weight * getattr(self, part) for part, weight in DISLIKES.items()) + self.blank)
+        return 1 - sum(self.deductions.values())
+
+    @property
+    def deductions(self) -> dict[str, float]:
+        """What each part takes off the `quality`. With it, they add up to 1."""
+        parts = asdict(self)
+        disliked = {part: weight * parts[part] for part, weight in DISLIKES.items()} | {"blank": self.blank}
+        harm = max(sum(disliked.values()), 1e-9)
+        return {part: share * math.tanh(harm) / harm for part, share in disliked.items()}
 
 
 def measure(content: Content, warp: Warp, size: Size) -> Damage:
@@ -63,7 +74,7 @@ def judge(content: Content, warp: Warp, size: Size, prints: Footprint) -> Damage
 
 
 def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
-    """Return every part but the lines, which are the slowest to judge."""
+    """Return every part but the lines, edges and tears, which are the slowest to judge."""
     xp = content.xp
     severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
 
@@ -87,8 +98,12 @@ def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
 
 
 def with_lines(damage: Damage, content: Content, warp: Warp, size: Size, prints: Footprint) -> Damage:
-    keeps_lines = isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2
-    return damage if keeps_lines else replace(damage, lines=float(_bent_lines(content, prints, size)))
+    """Add the parts that only a warp that bends or cuts can have."""
+    if isinstance(warp, AxisWarp) and warp.columns.shape[1] == warp.rows.shape[1] == 2:
+        return damage
+    torn = 0.0 if isinstance(warp, AxisWarp) else float(tear_damage(content, prints, size))
+    lines, edges = float(bent_lines(content, prints, size)), float(bent_edges(content, prints, size))
+    return replace(damage, lines=lines, edges=edges, torn=torn)
 
 
 def remnant_harm(share_shown: Array) -> Array:
@@ -132,20 +147,3 @@ def face_squeeze(content: Content, prints: Footprint) -> Array:
     """Return the mean squeeze over what is shown of each face."""
     shown = content.box_means(prints.shown, content.faces)
     return content.box_means(prints.squeeze, content.faces) / content.xp.maximum(shown, 1e-6)
-
-
-def _bent_lines(content: Content, prints: Footprint, size: Size) -> Array:
-    """Follow points of each line into the output, and see how far they stray from the best straight fit."""
-    xp = content.xp
-    starts, ends = content.lines[:, None, :2], content.lines[:, None, 2:]
-    points = starts + (ends - starts) * xp.linspace(0, 1, LINE_POINTS)[:, None]
-    read = bilinear(xp.concatenate([prints.landing, prints.shown[..., None]], -1), points[..., 0], points[..., 1])
-    reached = bilinear((prints.shown > 0.01).astype(xp.float64)[..., None], points[..., 0], points[..., 1]) > 0.999
-    seen = reached & (read[..., 2:] > 0.5) & (xp.abs(points - 0.5) < 0.495).all(-1, keepdims=True)
-    count = xp.maximum(seen.sum(1, keepdims=True), 1)
-    landed = read[..., :2] * xp.asarray(size) / math.hypot(*size)
-    offsets = (landed - (landed * seen).sum(1, keepdims=True) / count) * seen / xp.sqrt(count)
-    xx, yy, xy = (offsets[..., 0] ** 2).sum(1), (offsets[..., 1] ** 2).sum(1), offsets.prod(-1).sum(1)
-    stray = xp.maximum((xx + yy - xp.hypot(xx - yy, 2 * xy)) / 2, 0)  # the smaller eigenvalue
-    lengths = xp.sqrt(12 * (xx + yy))
-    return 1 - xp.exp(-(lengths * (1 - xp.exp(-stray / VISIBLE_BEND**2))).sum())

@@ -17,13 +17,15 @@ TEAR_WIDTH = 3.0  # a cut spoils this many quadrilaterals' worth of what it runs
 
 
 class Footprint(NamedTuple):
-    """Maps on the content's grid."""
+    """The first four are maps on the content's grid."""
 
     shown: Array  # share of the cell that is seen in the output
     squeeze: Array  # log of the change in aspect ratio, times `shown`
     spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
     landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
     blank: float  # share of the visible output that shows no part of the source
+    corners: Array  # (QUADS + 1, QUADS + 1, 2): the source position of each point of an even grid on the output
+    seen: Array  # (QUADS, QUADS): the share of each quadrilateral that is not hidden
 
 
 def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility = ALL_SEEN) -> Footprint:
@@ -39,7 +41,7 @@ def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility 
     landing = (sums[3:] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
     filled = float((seen * xp.isfinite(corners[1:, 1:, 0])).mean())  # waits for the device
     blank = max(0.0, 1 - (right - left) * (bottom - top) * filled / max(visibility.area, 1e-9))
-    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank)
+    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank, corners, seen)
 
 
 @helper

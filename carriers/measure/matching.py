@@ -2,6 +2,7 @@
 
 Keypoint matches suggest several explanations of the result: a few rigid pieces, and one smooth deformation. Optical
 flow refines the deformation, and each part of the result takes the simplest explanation that reproduces it.
+The source first takes on the result's colours, so that an edit of tone or colour changes nothing.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from carriers.measure.recolouring import recoloured
 from carriers.render.resample import resize
 from carriers.sizes import Size, fit_within
 from carriers.warps import FieldWarp
@@ -19,6 +21,11 @@ PIECES = 5
 FEWEST_MATCHES = 8
 DEFORMATION_PENALTY = 0.5  # grey levels by which a deformation must beat a rigid piece
 PADDING_ERROR = 6.0  # what it costs to explain a region as padding beyond the source's edge
+CUT = 4.0  # pixels that neighbours must be out of step by, to have a cut between them
+RIM = 4  # pixels along the result's border, where tools leave lines and flow is unsure
+FILLING = ((7, 1.0), (25, 0.1), (75, 0.02))  # sides of neighbourhoods, and their weights
+SMALLEST_PIECE = 25  # pixels across
+MOST_MATCHES = 1000  # that a smooth field is fitted to
 UNEXPLAINED = 28.0  # grey levels of error, over a whole neighbourhood, at which a region is not from the source
 
 
@@ -27,18 +34,31 @@ def recover_warp(source: np.ndarray, result: np.ndarray) -> FieldWarp:
     source, result = _comparable(source, result)
     here, there = _keypoint_matches(source, result)
     shape, source_size = result.shape[:2], np.array(source.shape[1::-1])
+    related = len(here) >= FEWEST_MATCHES
     stretched = (_pixels(shape) + 0.5) * source_size / shape[::-1] - 0.5
     rigid = [*_rigid_pieces(here, there, shape), stretched]
-    starts = [stretched, rigid[0], _smooth_field(here, there, shape)] if len(here) >= FEWEST_MATCHES else [stretched]
-    deformed = [_follow_flow(source, result, start) for start in starts]
+    starts = [stretched, rigid[0], _smooth_field(here, there, shape)] if related else [stretched]
+    toned = recoloured(source, result, here, there) if related else source
+    deformed = [_follow_flow(toned, result, start) for start in starts]
+    fields = [_best_of(toned, result, rigid, 0)[0], *deformed]
 
-    fields = np.stack(rigid + deformed)
+    points, errors = _best_of(toned, result, fields, DEFORMATION_PENALTY)
+    if related:  # keypoints lie only in detail, and now the colours of flat areas are matched too
+        inside = ~_beyond(source, points)
+        toned = recoloured(source, result, _pixels(shape)[inside], points[inside])
+        points, errors = _best_of(toned, result, fields, DEFORMATION_PENALTY)
+    points[(errors > UNEXPLAINED) | _beyond(source, points)] = np.nan
+    return FieldWarp((points + 0.5) / source_size, (1 / source_size[0], 1 / source_size[1]), CUT)
+
+
+def _best_of(
+    source: np.ndarray, result: np.ndarray, fields: list[np.ndarray], penalty: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each pixel's place in the source and its error, by the best field. All but the first pay the penalty."""
     errors = np.stack([_error(source, result, field) for field in fields])
-    errors[len(rigid) :] += DEFORMATION_PENALTY
-    chosen = _choose(errors)
-    points = np.take_along_axis(fields, chosen[None, ..., None], 0)[0]
-    points[(np.take_along_axis(errors, chosen[None], 0)[0] > UNEXPLAINED) | _beyond(source, points)] = np.nan
-    return FieldWarp((points + 0.5) / source_size)
+    errors[1:] += penalty
+    chosen = _choose(errors)[None]
+    return np.take_along_axis(np.stack(fields), chosen[..., None], 0)[0], np.take_along_axis(errors, chosen, 0)[0]
 
 
 def _comparable(source: np.ndarray, result: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +116,8 @@ def _rigid_pieces(here: np.ndarray, there: np.ndarray, shape: tuple[int, ...]) -
 
 def _smooth_field(here: np.ndarray, there: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Interpolate the matches by moving least squares: an affine fit at each place, to the matches near it."""
-    coarse = fit_within((shape[1], shape[0]), 40)
+    coarse, stride = fit_within((shape[1], shape[0]), 40), 1 + len(here) // MOST_MATCHES
+    here, there = here[::stride], there[::stride]
     places = ((_pixels(coarse[::-1]) + 0.5) * shape[::-1] / coarse - 0.5).reshape(-1, 1, 2)
     offsets = (here - places) / SIDE
     weights = 1 / ((offsets**2).sum(-1, keepdims=True) + 0.02**2) ** 2
@@ -112,10 +133,22 @@ def _follow_flow(source: np.ndarray, result: np.ndarray, field: np.ndarray) -> n
     grey_source, grey = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (source, result))
     pixels = _pixels(grey.shape)
     moves = (field - pixels).astype(np.float32)
+    slopes = np.dstack([cv2.Sobel(grey, cv2.CV_32F, *order) for order in ((1, 0), (0, 1))]) / 8
+    evidence = np.pad(np.tanh(np.abs(slopes) / 4)[RIM:-RIM, RIM:-RIM] ** 2, ((RIM, RIM), (RIM, RIM), (0, 0))) + 1e-4
     for smoothing in 6, 4, 3, 2:
         correction = flow.calc(grey, _look_up(grey_source, pixels + moves), None)  # type: ignore[call-overload]
+        correction = _filled_in(correction, evidence)
         moves = cv2.GaussianBlur(correction + _look_up(moves, pixels + correction), (0, 0), smoothing)
     return pixels + moves
+
+
+def _filled_in(flow: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """Flow is known only across edges. Elsewhere, take it from the nearest places that have some."""
+    sums, weights = (
+        sum(share * cv2.blur(cv2.blur(values, (side, side)), (side, side)) for side, share in FILLING)
+        for values in (flow * evidence, evidence)
+    )
+    return np.asarray(sums / weights)
 
 
 def _look_up(values: np.ndarray, field: np.ndarray) -> np.ndarray:
@@ -136,4 +169,10 @@ def _choose(errors: np.ndarray) -> np.ndarray:
     """Pick an explanation for each pixel. Flat areas fit any, so they follow their surroundings and the whole."""
     excess = np.minimum(errors - errors.min(0), 8).astype(np.float32)
     around = np.stack([cv2.blur(cv2.blur(layer, (61, 61)), (61, 61)) for layer in excess])
-    return (np.maximum(excess - 1, 0) + around + excess.mean((1, 2), keepdims=True)).argmin(0)
+    costs = np.maximum(excess - 1, 0) + around + excess.mean((1, 2), keepdims=True)
+    chosen, patch = costs.argmin(0), np.ones((SMALLEST_PIECE, SMALLEST_PIECE), np.uint8)
+    pieces = np.stack([(chosen == index).astype(np.uint8) for index in range(len(costs))])
+    cores = [cv2.erode(piece, patch, borderValue=0) for piece in pieces]  # a speck or a thin strip is a mismatch
+    near = np.stack([cv2.dilate(core, patch, iterations=2) for core in cores]) > 0
+    near[pieces.sum((1, 2)).argmax()] |= ~near.any(0)
+    return np.where(near, costs, np.inf).argmin(0)

@@ -15,13 +15,14 @@ from carriers.warps import AxisWarp, Warp
 
 # These were chosen by judgement, not fitted.
 PLAN_SIDE = 320
-STEPS = 4  # the change of width is shared among the three operators in this many equal parts
+STEPS = 5  # the change of width is shared among the three operators in this many equal parts
 GENTLE_SCALING = 0.04  # is tried too, since a whole part is often too much
 COLOUR_COST = 0.15
+STRICTNESS = 0.15  # by the total damage alone a crop nearly always wins, though people like some scaling as well
 
 
 def plan(content: Content, size: Size) -> Warp:
-    """Try each mix, and keep the one with the least damage and the least change in its dominant colours."""
+    """Try each mix, and keep the one that people would like best and whose dominant colours change least."""
     return content.narrowing(_narrow, size)
 
 
@@ -31,10 +32,10 @@ def _narrow(content: Content, size: Size) -> Warp:
 
     def cost(warp: Warp) -> float:
         prints = footprint(warp, content.size, size, content.visibility)
-        change = (
-            float(content.xp.abs(_palette(content, colours, prints.shown) - palette).sum()) / 2
-        )  # waits for the device
-        return judge(content, warp, size, prints).total + COLOUR_COST * change
+        change = content.xp.abs(_palette(content, colours, prints.shown) - palette).sum() / 2
+        damage = judge(content, warp, size, prints)
+        harm = STRICTNESS * damage.total - damage.quality + damage.unwanted
+        return harm + COLOUR_COST * float(change)  # waits for the device
 
     return min(mixes(content, size), key=cost)
 

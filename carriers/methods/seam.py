@@ -13,7 +13,10 @@ LONGEST_EXACT = 30_000  # pixels; keeps the sum of a seam's costs inside 32 bits
 IMPORTANCE_BIAS = 150  # in grey levels of forward energy, by judgement. The next two only need to outweigh it in turn
 FACE_BIAS = 8_000
 MASK_BIAS = 20_000
-GROWTH = 0.4  # the most seams repeated in one round, as a share of the width: more would be plain scaling
+GROWTH = (0.04, 0.4)  # the fewest and most seams repeated in a round, over the width: more would be plain scaling
+SUBJECT_BIAS = 2_000  # added when widening, so that a subject's every row counts far more than background
+COPY_BIAS = 40  # for each copy that a pixel has already
+FAINTEST_SUBJECT = 0.25
 SOFTENING = 2  # plan pixels each way
 CUT = 4.5  # this many seams side by side make a cut, and fewer a squeeze
 
@@ -45,25 +48,44 @@ def _plan_width(content: Content, size: Size, exact: bool) -> Warp:
 
 def choose_columns(content: Content, grid: Size, width: int) -> Array:
     """Return the source column of each pixel, (height, width), once the photo at size `grid` has this width."""
-    xp = content.xp
     grey, bias = content.grey(grid), seam_bias(content, grid)
     removed = min(grid[0] - 1, max(grid[0] - width, _seams_to_erase(grey, bias)))
     columns = surviving(carve(grey, bias, removed), removed)
+    if columns.shape[1] < width:
+        subjects = SUBJECT_BIAS * resize_map(held_cells(content), grid)
+        columns = _widened(columns, width, grey, content.xp.maximum(bias, subjects))
+    return columns
+
+
+def _widened(columns: Array, width: int, grey: Array, bias: Array) -> Array:
+    """Repeat seams in rounds. Finding a round's seams by removing them spreads them.
+
+    A round ends with the seams that cost no more than repeating the cheapest once again, so that the background is
+    stretched several times over before a seam crosses an arm.
+    """
+    xp = namespace(columns)
     while columns.shape[1] < width:
-        count = min(width - columns.shape[1], max(1, int(GROWTH * columns.shape[1])))
-        # Finding a round's seams by removing them spreads them; a charge on repeated pixels spreads the rounds.
-        repeated = xp.diff(columns, axis=1, prepend=xp.full((grid[1], 1), -1)) == 0
-        charged = xp.maximum(xp.take_along_axis(bias, columns, 1), 0) + repeated * (IMPORTANCE_BIAS // 4)
-        chosen = carve(xp.take_along_axis(grey, columns, 1), charged, count) < count
-        extra = columns[chosen].reshape(grid[1], count)
+        fewest, most = (min(width - columns.shape[1], max(1, int(share * columns.shape[1]))) for share in GROWTH)
+        pixels = columns + grey.shape[1] * xp.arange(len(columns))[:, None]
+        copies = xp.bincount(pixels.ravel())[pixels] - 1
+        charged = xp.minimum(xp.take_along_axis(bias, columns, 1) + COPY_BIAS * copies, MASK_BIAS)
+        order = carve(xp.take_along_axis(grey, columns, 1), charged, most)
+        costs = xp.bincount(order.ravel(), charged.ravel())[:most] / len(columns)
+        count = max(fewest, int((costs <= costs.min() + COPY_BIAS).sum()))  # waits for the device
+        extra = columns[order < count].reshape(len(columns), count)
         columns = xp.sort(xp.concatenate([columns, extra], 1), 1)
     return columns
+
+
+def held_cells(content: Content) -> Array:
+    """Return 1 in the cells of subjects and just around them, where their thin parts may be, and 0 elsewhere."""
+    return (blur(content.indivisible > FAINTEST_SUBJECT, 1.5) > 0.1).astype(content.xp.float32)
 
 
 def seam_bias(content: Content, grid: Size) -> Array:
     """Return the cost of removing each pixel, apart from the edges that doing so makes."""
     xp = content.xp
-    bias = resize_map(IMPORTANCE_BIAS * xp.maximum(content.importance, content.bodies), grid)
+    bias = resize_map(IMPORTANCE_BIAS * xp.maximum(content.importance, content.indivisible), grid)
     if len(content.faces):
         bias += FACE_BIAS * resize_map(content.face_mask, grid)
     if content.protect is not None:

@@ -1,11 +1,13 @@
 """Turn a warp into pixels."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from carriers.backend.device import Array, namespace
 from carriers.backend.maps import blur, centres, lerp
+from carriers.render.blending import toned_for_cuts
 from carriers.render.remap import remap
 from carriers.render.resample import resample, resize
 from carriers.sizes import Size
@@ -23,7 +25,8 @@ def render(image: Array, warp: Warp, size: Size) -> Array:
         case AxisWarp():
             return resample(image, warp, size)
         case FieldWarp():
-            return remap(_no_larger_than_needed(image, size), warp, size)
+            image = _no_larger_than_needed(image, size)
+            return remap(toned_for_cuts(image, warp) if warp.blended else image, warp, size)
     raise TypeError(f"Cannot render a {type(warp).__name__}.")
 
 
@@ -37,7 +40,8 @@ def render_premultiplied(colour: Array, alpha: Array, warp: Warp, size: Size) ->
         unpadded = _window_of(warp) if isinstance(warp, PadWarp) else warp
         drawn = [resample(layer, unpadded, inner, overshoot=True) for layer in layers]
     else:
-        drawn = [render(layer, warp, inner) for layer in layers]
+        assert isinstance(warp, FieldWarp)
+        drawn = [render(layer, replace(warp, blended=False), inner) for layer in layers]  # a tint would spoil the alpha
     for start in range(0, inner[1], BAND):
         band = xp.concatenate([drawn[0][start : start + BAND], drawn[1][start : start + BAND, :, :1]], 2)
         output[top + start : top + start + len(band), left:right] = within_alpha(band)

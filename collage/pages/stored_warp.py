@@ -3,6 +3,7 @@
 import base64
 import math
 import zlib
+from dataclasses import replace
 from types import ModuleType
 from typing import Annotated, Self
 
@@ -61,6 +62,7 @@ class StoredField(Checked):
     grid: tuple[Count, Count]  # rows, columns
     step: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]]
     cut: float | None
+    blended: bool = False
     points: str
 
     def unpacked(self, xp: ModuleType) -> Warp:
@@ -70,7 +72,7 @@ class StoredField(Checked):
             differences = np.frombuffer(data, "<i4").reshape(*self.grid, 2)
         except (ValueError, zlib.error) as error:
             raise CollageError(f"A warp in the plan is damaged: {error}.") from error
-        return FieldWarp(xp.asarray(differences.cumsum(1) / STEPS), self.step, self.cut or math.inf)
+        return FieldWarp(xp.asarray(differences.cumsum(1) / STEPS), self.step, self.cut or math.inf, self.blended)
 
 
 class Caption(Checked):
@@ -100,11 +102,12 @@ def packed(warp: Warp) -> StoredAxes | StoredField:
     steps = np.rint(to_host(warp.points).astype(np.float64) * STEPS)  # waits for the device
     data = zlib.compress(np.diff(steps, axis=1, prepend=0).astype("<i4").tobytes(), 1)
     cut = None if warp.cut == math.inf else warp.cut
-    return StoredField(grid=steps.shape[:2], step=warp.step, cut=cut, points=base64.b64encode(data).decode())
+    points = base64.b64encode(data).decode()
+    return StoredField(grid=steps.shape[:2], step=warp.step, cut=cut, blended=warp.blended, points=points)
 
 
 def as_stored(warp: Warp) -> Warp:
     """Round a warp as storing it would, so that a plan draws the very same pixels."""
     if not isinstance(warp, FieldWarp):
         return warp
-    return FieldWarp(warp.xp.rint(warp.points.astype(warp.xp.float64) * STEPS) / STEPS, warp.step, warp.cut)
+    return replace(warp, points=warp.xp.rint(warp.points.astype(warp.xp.float64) * STEPS) / STEPS)
