@@ -21,7 +21,15 @@ from scoring.training.fit_fusion import fit_fusion
 from scoring.training.fit_ranker import Weights, fit_ranker
 from scoring.training.pipeline import Pipeline
 from scoring.training.views import Example
-from scoring.vocabulary import ATTRIBUTES, CHANNELS, HALF, KEPT_SHARES, MAP_SIDE, PARSING, RANKED_CARRIERS, SINGLE_MAPS
+from scoring.vocabulary import (
+    AS_LABELLED,
+    ATTRIBUTES,
+    CHANNELS,
+    HALF,
+    MAP_SIDE,
+    PARSING,
+    SINGLE_MAPS,
+)
 
 GOOD = 0.75  # AUC is for telling the photos that score above this
 RANKERS = {
@@ -95,12 +103,12 @@ def print_ranker_tables(pipeline: Pipeline, split: str) -> None:
     rankers = {name: fit_ranker(pipeline.table("train"), pipeline.seed, weights) for name, weights in RANKERS.items()}
     rankings = {name: ranker.requires_grad_(False)(table.features, table.cues) for name, ranker in rankers.items()}
     known, true = table.damage.isfinite(), table.retargetability
-    cropping = table.cues[:, : 2 * len(KEPT_SHARES)].view(-1, 2, len(KEPT_SHARES), 1).expand_as(table.damage)
+    cropping = table.cues[..., :1].expand_as(table.damage)
     rows = []
     for name, damage in (
         {name: found.damage for name, found in rankings.items()} | {"exact crop cost": cropping}
     ).items():
-        score = 1 - damage[:, 0, HALF].amin(1)
+        score = 1 - damage[:, 0, HALF, :AS_LABELLED].amin(1)
         errors = (score - true).square().mean().sqrt(), (damage - table.damage)[known].square().mean().sqrt()
         rows.append(
             [
@@ -114,16 +122,6 @@ def print_ranker_tables(pipeline: Pipeline, split: str) -> None:
     print_table([f"{len(true)} photos", "RMSE", "Spearman", "AUC", "RMSE, all shapes and carriers"], rows)
 
     full = rankings["the full network"]
-    order = rankers["the full network"].selectors(full.representation).argsort(1, descending=True)
-    good, commonest = table.nearly_best.gather(1, order), pipeline.table("train").nearly_best.sum(0).argmax()
-    choices = {
-        "the SVMs' first choice": good[:, 0],
-        "the better of their first two": good[:, :2].any(1),
-        f"always the commonest, `{RANKED_CARRIERS[commonest]}`": table.nearly_best[:, commonest],
-    }
-    print_table(
-        ["carrier", "best or within 0.02"], [[name, f"{hit.float().mean():.1%}"] for name, hit in choices.items()]
-    )
     aucs = [f"{roc_auc_score(*pair):.2f}" for pair in zip(table.attributes.T, full.attributes.T, strict=True)]
     print_table(["attribute", "AUC"], zip(ATTRIBUTES, aucs, strict=True))
 

@@ -1,42 +1,59 @@
 """Placements in fixed templates, and the time of layout alone: ``python -m benchmarks.layouts KIT``."""
 
 import functools
-import math
 from collections.abc import Iterator
+from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import typer
 
 import collage
 from benchmarks.common import Kit, load_yardstick, print_machine, print_table, spread, time_in_turns
-from benchmarks.quality import ALBUM_SETS, Tally
+from benchmarks.quality import ALBUM_SETS, MOST, Tally
+from carriers.measure.curve import loss_curve
 from collage.options import templates
 from collage.options.layouts import LAYOUTS
 from collage.photos.album import ScoredPhoto
 from scoring.training.datasets import Sample, load
 
 COUNTS = (12, 50, 500)
-SIZE, ROUNDS = (900, 600), 8
+SIZE, ROUNDS = (900, 600), 12
 MIXED_SHAPES = ("pinwheel", "magazine", "gallery", "patchwork", "windmill", "wall")
-PLACEMENTS = {f"`{name}`": {"placement": name} for name in ("optimal", "greedy", "blind")}
-PLACEMENTS["as given, blind to shape too"] = {"order": "given"}
+SUBJECT_SET = "duts"
+
+
+def with_crop_curve(photo: ScoredPhoto) -> ScoredPhoto:
+    """Return the photo with the exact curve of cropping, and nothing from the retargetability network."""
+    curve = loss_curve(photo.analysis.content(photo.original.small_copy().rgb))
+    return replace(photo, analysis=replace(photo.analysis, loss_curve=curve))
+
+
+def placement_row(kit: Kit, samples: list[Sample], scored: list[ScoredPhoto], **options: str) -> list[float]:
+    """Return the gaze damage, the subjects' share lost, the faces not whole, and our own damage."""
+    rng, tally, damages = np.random.default_rng(0), Tally(load_yardstick(kit)), []
+    sets = [[at for at, sample in enumerate(samples) if sample.dataset == name] for name in (*ALBUM_SETS, SUBJECT_SET)]
+    chances = sum(np.isin(range(len(samples)), indices) / len(indices) for indices in sets) / len(sets)
+    for name in MIXED_SHAPES * ROUNDS:
+        chosen = rng.choice(len(samples), len(templates.built_in()[name]), replace=False, p=chances)
+        for at, cell in zip(
+            chosen, collage.make([scored[at] for at in chosen], SIZE, name, **options).cells, strict=True
+        ):
+            tally.add(samples[at], cell.source_xy())
+            damages.append(cell.damage.total)
+    return [np.mean(tally.gaze), 1 - np.mean(tally.shown), 1 - tally.share("whole"), np.mean(damages)]
 
 
 def placement_rows(kit: Kit, samples: list[Sample], scored: list[ScoredPhoto]) -> Iterator[list[str]]:
-    for placement, options in PLACEMENTS.items():
-        rng, tally, damages, thirds = np.random.default_rng(0), Tally(load_yardstick(kit)), [], []
-        for name in MIXED_SHAPES * ROUNDS:
-            chosen = rng.choice(len(samples), count := len(templates.built_in()[name]), replace=False)
-            analyses = [scored[at].analysis for at in chosen]
-            cells = collage.make([scored[at] for at in chosen], SIZE, name, **options).cells
-            for at, cell in zip(chosen, cells, strict=True):
-                tally.add(samples[at], cell.source_xy())
-                damages.append(cell.damage.total)
-            changes = [abs(math.log(c.box[2] / c.box[3] / a.aspect)) for c, a in zip(cells, analyses, strict=True)]
-            ranked = np.take(changes, np.argsort([analysis.retargetability for analysis in analyses]))
-            thirds.append([ranked[: round(count / 3)].mean(), ranked[-round(count / 3) :].mean()])
-        shares = np.mean(tally.gaze), 1 - tally.share("whole"), np.mean(damages)
-        yield [placement, *(f"{share:.1%}" for share in shares), *(f"{np.exp(x):.2f}×" for x in np.mean(thirds, 0))]
+    row = functools.partial(placement_row, kit, samples)
+    found = {"`optimal`, by exact damage": row(scored)}
+    with mock.patch("collage.layout.problem.FEW_CELLS", 0):
+        found["by each photo's curve"] = row(scored)
+        found["by its exact crop curve, without the network"] = row(list(map(with_crop_curve, scored)))
+    found |= {f"`{name}`": row(scored, placement=name) for name in ("average", "greedy", "blind")}
+    for name, figures in found.items():
+        ratios = np.divide(figures, found["`average`"])
+        yield [name, *(f"{share:.1%} ({ratio:.2f})" for share, ratio in zip(figures, ratios, strict=True))]
 
 
 def time_rows(scored: list[ScoredPhoto]) -> Iterator[list[str]]:
@@ -49,10 +66,10 @@ def time_rows(scored: list[ScoredPhoto]) -> Iterator[list[str]]:
 
 def main(kit: Kit, split: str = "test") -> None:
     print_machine()
-    samples = [sample for name in ALBUM_SETS for sample in load(kit / "data", name, split)]
+    samples = [sample for name in (*ALBUM_SETS, SUBJECT_SET) for sample in load(kit / "data", name, split)[:MOST]]
     scored = collage.score([sample.path for sample in samples]).photos
     print_table(["ms", *(f"{count} photos" for count in COUNTS)], time_rows(scored))
-    header = "placement", "gaze damage", "faces not whole", "own damage", "least retargetable third", "most"
+    header = "placement", "gaze damage", "subjects lost", "faces not whole", "own damage"
     print_table(header, placement_rows(kit, samples, scored))
 
 

@@ -32,6 +32,7 @@ class Tally:
     gaze: list[float] = field(default_factory=list)
     faces: Counter[str] = field(default_factory=Counter)
     subjects: Counter[str] = field(default_factory=Counter)
+    shown: list[float] = field(default_factory=list)  # the share of each subject
     fill: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by data set
     spliced: int = 0
 
@@ -41,7 +42,9 @@ class Tally:
         self.spliced += geometry.spliced
         self.fill[sample.dataset].append(geometry.blank)
         if sample.object_mask is not None:
-            self.subjects[geometry.subject(sample.objects() > 127)[0]] += 1
+            state, shown = geometry.subject(sample.objects() > 127)
+            self.subjects[state] += 1
+            self.shown.append(shown)
         if sample.fixations is not None:
             self.gaze.append(geometry.gaze_damage(sample.fixations * size))
         if sample.faces is not None:

@@ -10,7 +10,7 @@ from carriers.backend.device import Array, device_namespace, to_host
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage, measure
 from carriers.methods import auto
-from carriers.methods.registry import check_name, planner
+from carriers.methods.registry import CHOOSERS, check_name, planner
 from carriers.render.rendering import render
 from carriers.sizes import Size, check_size
 from carriers.warps import Warp
@@ -81,11 +81,15 @@ def fit(content: Content, size: Size, carrier: str, **settings: Any) -> Retarget
 
 def plan(content: Content, size: Size, carrier: str, **settings: Any) -> tuple[str, Warp, Damage]:
     """Return the carrier used, its warp and its damage. `settings` go to the carrier's own planner."""
-    known = {} if check_name(carrier) == "auto" else planner(carrier).__kwdefaults__ or {}
+    known = {} if check_name(carrier) in CHOOSERS else planner(carrier).__kwdefaults__ or {}
     unknown = sorted(settings.keys() - known.keys())
     if unknown:
         raise ValueError(f"The carrier {carrier} has no setting {unknown[0]!r}. It has: {', '.join(known) or 'none'}.")
-    if carrier == "auto":
+    if carrier == "select" and content.remove is None:  # the suggestion knows nothing of what must be erased
+        if not content.suggest:
+            raise ValueError("The carrier select needs a scored photo. Call collage.retarget.")
+        carrier = content.suggest(size[0] / size[1])
+    if carrier in CHOOSERS:
         return auto.choose(content, size)
     planned = planner(carrier)(content, size, **settings)
     return carrier, planned, measure(content, planned, size)

@@ -46,7 +46,7 @@ def make(
         One that cannot be read is listed in the result's `skipped`.
     size : (width, height) in pixels, or text such as "1920x1080", "A4" or "30x20cm".
     layout : "auto", "rows", "columns", "grid", "hero", or a template's name or file.
-    carrier : how photos are fitted to their cells: "auto" or one of `carriers.names()`.
+    carrier : how photos are fitted to their cells: "auto", "select" or one of `carriers.names()`.
     gap : between the cells and around them: pixels, or text such as "3mm".
     seed : the same seed gives the same collage, and another seed another arrangement.
     progress : called with the stage's name, the steps done and the steps in all.

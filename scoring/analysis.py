@@ -17,11 +17,23 @@ from carriers.measure.curve import LOG_CHANGES, crop_curve, fill_curve
 from carriers.retargeting import check_image
 from carriers.sizes import Size, halved
 from scoring import retargetability
+from scoring.cues import ranker_cues
 from scoring.runtime.network import Network, batch_size, load_network
 from scoring.runtime.preprocessing import reduced
 from scoring.sharpness import sharpness
 from scoring.subjects import KINDS, Found, Subject, find_subjects
-from scoring.vocabulary import ACTIONS, ATTRIBUTES, CHANNELS, HALF, RANKED_CARRIERS, SCENES, SINGLE_MAPS, STUFF, THINGS
+from scoring.vocabulary import (
+    ACTIONS,
+    AS_LABELLED,
+    ATTRIBUTES,
+    CHANNELS,
+    HALF,
+    RANKED_CARRIERS,
+    SCENES,
+    SINGLE_MAPS,
+    STUFF,
+    THINGS,
+)
 
 RIGID_CHANNELS = ("objects", "animal", "person", "vehicle")  # what people notice to be out of shape
 
@@ -38,8 +50,9 @@ class Analysis:
     importance: np.ndarray = field(repr=False)
     loss_curve: np.ndarray = field(repr=False)  # damage at each of `carriers.measure.curve.LOG_CHANGES`
     predicted_damage: np.ndarray = field(repr=False)  # (long or short side, `KEPT_SHARES`, `RANKED_CARRIERS`)
+    selection: np.ndarray = field(repr=False)  # the SVMs' values, likewise
     channels: np.ndarray = field(repr=False)  # uint8, one map for each of `CHANNELS`
-    scores: np.ndarray = field(repr=False)  # one for each of `ATTRIBUTES`, `RANKED_CARRIERS`, `ACTIONS` and `SCENES`
+    scores: np.ndarray = field(repr=False)  # one for each of `ATTRIBUTES`, `ACTIONS` and `SCENES`
 
     @property
     def aspect(self) -> float:
@@ -106,24 +119,23 @@ class Analysis:
 
     @property
     def suggested_carriers(self) -> list[str]:
-        """The four carriers, the likeliest to be the best first."""
-        scores = self._scores(RANKED_CARRIERS)
-        return sorted(scores, key=lambda name: -scores[name])
+        """The four carriers, the likeliest to be the best at half the long side first."""
+        return [RANKED_CARRIERS[at] for at in np.argsort(-self.selection[0, HALF], kind="stable")]
 
     def best_carrier(self, aspect: float) -> str:
-        """Return the one of the four that is predicted to do least damage at the nearest predicted shape."""
-        nearest = np.abs(retargetability.log_changes(self.aspect) - math.log(aspect / self.aspect)).argmin()
-        return RANKED_CARRIERS[self.predicted_damage.reshape(-1, len(RANKED_CARRIERS))[nearest].argmin()]
+        """Return the one of the four that the SVMs choose for a result of this width over height."""
+        return retargetability.selected_carrier(self.selection, self.aspect, aspect)
 
     def content(self, image: Array, **more: Any) -> Content:
         """Pair this analysis with the photo's pixels, at any resolution, and any of a `Content`'s masks."""
-        return content_of(image, self.size, self.importance, self.channels, self.found, self.object_oriented, **more)
+        seen = self.importance, self.channels, self.found, self.object_oriented
+        return content_of(image, self.size, *seen, suggest=self.best_carrier, **more)
 
     def _channel(self, name: str) -> np.ndarray:
         return self.channels[CHANNELS.index(name)] / np.float32(255)
 
     def _scores(self, names: tuple[str, ...]) -> dict[str, float]:
-        every = dict(zip(ATTRIBUTES + RANKED_CARRIERS + ACTIONS + SCENES, self.scores.tolist(), strict=True))
+        every = dict(zip(ATTRIBUTES + ACTIONS + SCENES, self.scores.tolist(), strict=True))
         return {name: every[name] for name in names}
 
 
@@ -204,7 +216,7 @@ def _analyse(
     found, channels = list(map(find_subjects, described)), [in_bytes(seen.components) for seen in described]
     contents = list(map(content_of, images, sizes, importance, channels, found, object_oriented))
     curves = list(map(crop_curve, contents))
-    cues = list(map(retargetability.ranker_cues, contents, curves))
+    cues = list(map(ranker_cues, contents, curves))
     attributes, damage, selection = network.rank([seen.features for seen in described], cues)
     analyses = []
     for at, (seen, content) in enumerate(zip(described, contents, strict=True)):
@@ -217,9 +229,10 @@ def _analyse(
             look=seen.look.astype(np.float16),
             importance=importance[at],
             loss_curve=np.maximum(predicted, fill_curve(content)),
-            predicted_damage=damage[at],
+            predicted_damage=damage[at, ..., :AS_LABELLED],
+            selection=selection[at],
             channels=channels[at],
-            scores=np.concatenate([attributes[at], selection[at], seen.actions, seen.scenes]),
+            scores=np.concatenate([attributes[at], seen.actions, seen.scenes]),
         )
         analyses.append(analysis)
     return analyses

@@ -65,5 +65,6 @@ ATTRIBUTES = (
 KEPT_SHARES = (0.75, 0.5, 0.25)
 HALF = KEPT_SHARES.index(0.5)
 RANKED_CARRIERS = ("crop", "aad", "multiop", "shiftmap")
-CUES = 6 * len(KEPT_SHARES) + 6  # geometric inputs of the retargetability network
+AS_LABELLED = len(RANKED_CARRIERS)  # one more prediction follows theirs: of a crop, judged by people's labels
+CUES = 30  # geometric inputs of the retargetability network, for each shape
 GRADES = {"good": 1.0, "acceptable": 0.5, "poor": 0.0}  # that people give to their results

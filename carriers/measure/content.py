@@ -43,6 +43,7 @@ class Content:
         The attribute `faces` has the first `face_count` faces, and then each head that shows none.
     size : the photo's true size, if `image` is a reduced copy.
     visibility : the parts of the output that will be seen.
+    suggest : names the carrier that is likely to suit a result of a given width over height.
     """
 
     def __init__(
@@ -58,11 +59,12 @@ class Content:
         subjects: Subjects | None = None,
         size: Size | None = None,
         visibility: Visibility = ALL_SEEN,
+        suggest: Callable[[float], str] | None = None,
         xp: ModuleType | None = None,
     ) -> None:
         self._fetch = image if callable(image) else lambda: image
         self.size: Size = size or (self.image.shape[1], self.image.shape[0])
-        self.visibility = visibility
+        self.visibility, self.suggest = visibility, suggest
         self.xp: ModuleType = xp or namespace(self.image)
         importance = blur(self.detail, 3) if importance is None else importance
         self._maps = {"importance": importance, "bodies": bodies, "objects": objects}

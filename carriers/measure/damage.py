@@ -25,7 +25,7 @@ SHUNNED_HARM = 0.4  # added for showing none of a face that is too large to fit
 SUBJECT_SQUEEZE = 0.035  # share of its width that a subject may lose; a change of 5% starts to show
 VISIBLE_FACE_SQUEEZE = 0.085  # the benchmarks count a face as squeezed from 8%
 # What people mind in each part. benchmarks/assessment.py fits these to their votes.
-DISLIKES = {"lost": 1.0, "crushed": 2.1, "faces": 0.3, "lines": 1.0, "edges": 0.5, "torn": 0.25}
+DISLIKES = {"lost": 1.0, "crushed": 2.7, "shrunk": 0.7, "faces": 0.2, "lines": 0.6, "edges": 0.7, "torn": 0.2}
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Damage:
     lost: float = 0.0  # share of the photo's worth that is not shown
     squeezed: float = 0.0  # worth whose shape is visibly changed; any squeeze past 1.5 counts in full
     crushed: float = 0.0  # how severe the squeezing is: it keeps growing where `squeezed` has levelled off
+    shrunk: float = 0.0  # worth that is shown smaller than a crop would show it
     faces: float = 0.0  # faces and heads lost, sliced, cramped or squeezed
     framing: float = 0.0  # lettering cut, a sliver of a person, a body with no head, a main subject cut or cramped
     lines: float = 0.0  # straight lines bent or broken
@@ -90,6 +91,7 @@ def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
         lost=float((content.worth * (1 - prints.shown)).sum()),
         squeezed=float((content.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
         crushed=float((content.worth * prints.shown * severity).sum()),
+        shrunk=float((content.worth * prints.shrinking).sum()),
         faces=float(faces),
         framing=float(framing_damage(content, boxes_shown, masks_shown, content.room(size))),
         blank=prints.blank,

@@ -17,11 +17,12 @@ TEAR_WIDTH = 3.0  # a cut spoils this many quadrilaterals' worth of what it runs
 
 
 class Footprint(NamedTuple):
-    """The first four are maps on the content's grid."""
+    """The first five are maps on the content's grid."""
 
     shown: Array  # share of the cell that is seen in the output
     squeeze: Array  # log of the change in aspect ratio, times `shown`
     spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
+    shrinking: Array  # share of its size that the cell has lost, beside what a crop would give it, times `shown`
     landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
     blank: float  # share of the visible output that shows no part of the source
     corners: Array  # (QUADS + 1, QUADS + 1, 2): the source position of each point of an even grid on the output
@@ -33,15 +34,16 @@ def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility 
     left, top, right, bottom = warp.frame
     across, down = xp.linspace(left, right, QUADS + 1), xp.linspace(top, bottom, QUADS + 1)
     corners, seen = warp.sample(across, down), visibility.shares(across, down)
-    sums = xp.zeros((5, GRID, GRID))
+    sums = xp.zeros((6, GRID, GRID))
     source_aspect, aspect = source_size[0] / source_size[1], size[0] * (right - left) / (size[1] * (bottom - top))
-    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), seen, source_aspect, aspect, sums)
+    natural = min(1, source_aspect * size[1] / size[0]) * (bottom - top) * GRID / QUADS
+    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), seen, source_aspect, aspect, natural, sums)
     shown = xp.minimum(sums[0], 1)
     repeats = xp.maximum(sums[0], 1)
-    landing = (sums[3:] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
+    landing = (sums[3:5] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
     filled = float((seen * xp.isfinite(corners[1:, 1:, 0])).mean())  # waits for the device
     blank = max(0.0, 1 - (right - left) * (bottom - top) * filled / max(visibility.area, 1e-9))
-    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, landing, blank, corners, seen)
+    return Footprint(shown, sums[1] / repeats, sums[2] / repeats, sums[5] / repeats, landing, blank, corners, seen)
 
 
 @helper
@@ -58,9 +60,12 @@ def _cell(position: float) -> int:
 
 @Kernel
 def _splat(
-    part: int, parts: int, corners: Array, seen: Array, source_aspect: float, aspect: float, sums: Array
+    part: int, parts: int, corners: Array, seen: Array, source_aspect: float, aspect: float, natural: float, sums: Array
 ) -> None:
-    """Add each quadrilateral, as an upright box of its area, to the source cells under it."""
+    """Add each quadrilateral, as an upright box of its area, to the source cells under it.
+
+    `natural` is how many cells tall one would be in a plain crop.
+    """
     for index in lanes(QUADS * QUADS):
         row, column = index // QUADS, index % QUADS
         quad = corners[row : row + 2, column : column + 2]
@@ -79,6 +84,8 @@ def _splat(
                 accumulate(sums, (2, _cell(point[1]), _cell(point[0])), seen[row, column] * TEAR_WIDTH * whole / 4)
             continue
         spoilt = 1 - math.exp(-((squeeze / RUINOUS_SQUEEZE) ** 2))
+        wide, tall = math.hypot(x_across * source_aspect, y_across) / aspect, math.hypot(x_down * source_aspect, y_down)
+        shrinking = max(0.0, 1 - natural / min(wide, tall))
         half_width, half_height = area / y_down / 2, y_down / 2
         for cell_y in range(_cell(y - half_height), _cell(y + half_height) + 1):
             height = max(0.0, min(y + half_height, cell_y + 1.0) - max(y - half_height, cell_y + 0.0))
@@ -91,3 +98,4 @@ def _splat(
                 accumulate(sums, (2, cell_y, cell_x), share * spoilt)
                 accumulate(sums, (3, cell_y, cell_x), share * (column + 0.5 + (y_down * dx - x_down * dy) / area))
                 accumulate(sums, (4, cell_y, cell_x), share * (row + 0.5 + (x_across * dy - y_across * dx) / area))
+                accumulate(sums, (5, cell_y, cell_x), share * shrinking)

@@ -40,13 +40,15 @@ def recover_warp(source: np.ndarray, result: np.ndarray) -> FieldWarp:
     starts = [stretched, rigid[0], _smooth_field(here, there, shape)] if related else [stretched]
     toned = recoloured(source, result, here, there) if related else source
     deformed = [_follow_flow(toned, result, start) for start in starts]
-    fields = [_best_of(toned, result, rigid, 0)[0], *deformed]
 
-    points, errors = _best_of(toned, result, fields, DEFORMATION_PENALTY)
+    def explained(toned: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        pieces, _ = _best_of(toned, result, rigid, 0)
+        return _best_of(toned, result, [pieces, *deformed], DEFORMATION_PENALTY)
+
+    points, errors = explained(toned)
     if related:  # keypoints lie only in detail, and now the colours of flat areas are matched too
         inside = ~_beyond(source, points)
-        toned = recoloured(source, result, _pixels(shape)[inside], points[inside])
-        points, errors = _best_of(toned, result, fields, DEFORMATION_PENALTY)
+        points, errors = explained(recoloured(source, result, _pixels(shape)[inside], points[inside]))
     points[(errors > UNEXPLAINED) | _beyond(source, points)] = np.nan
     return FieldWarp((points + 0.5) / source_size, (1 / source_size[0], 1 / source_size[1]), CUT)
 
@@ -173,6 +175,6 @@ def _choose(errors: np.ndarray) -> np.ndarray:
     chosen, patch = costs.argmin(0), np.ones((SMALLEST_PIECE, SMALLEST_PIECE), np.uint8)
     pieces = np.stack([(chosen == index).astype(np.uint8) for index in range(len(costs))])
     cores = [cv2.erode(piece, patch, borderValue=0) for piece in pieces]  # a speck or a thin strip is a mismatch
-    near = np.stack([cv2.dilate(core, patch, iterations=2) for core in cores]) > 0
+    near = np.stack([cv2.dilate(core, patch, iterations=2) * (core.sum() > patch.size) for core in cores]) > 0
     near[pieces.sum((1, 2)).argmax()] |= ~near.any(0)
     return np.where(near, costs, np.inf).argmin(0)

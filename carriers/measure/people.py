@@ -11,12 +11,11 @@ DISTANT = 0.055  # of the photo's long side: a smaller face is a bystander's
 BEHIND = 0.5  # of the largest face: so is a face smaller than this
 UNNOTICED = 0.35  # so is one whose size times its importance is less than this share of the greatest
 CROWD = 16  # more faces than this are a crowd, which any crop may cut through
-HAIR_KEPT = 0.6  # of the room between a face and the outline of its head, that a crop of a group must hold
 NEARLY_FITS = 0.88  # share of a lone face that is enough, if no crop holds it all
 
 
 def main_faces(content: Content) -> np.ndarray:
-    """Return the indices of the faces that the photo is of. An animal's counts only in company."""
+    """Return the indices of the faces that the photo is of. An animal's head counts as one."""
     faces = to_host(content.faces)  # waits for the device
     indices = np.arange(len(faces))
     is_human, is_animal = indices < content.face_count, indices >= len(faces) - content.subjects.animal_heads
@@ -26,17 +25,16 @@ def main_faces(content: Content) -> np.ndarray:
     for kind, rivals in (is_human, is_human), (is_animal, is_human | is_animal):  # no animal makes a person a bystander
         near = sizes >= max(DISTANT, BEHIND * sizes[rivals].max(initial=0))
         main |= kind & near & (noticed >= UNNOTICED * noticed[rivals].max(initial=0))
-    is_lone_animal = main.sum() == 1 and is_animal[main].all()
-    return indices[:0] if is_lone_animal or content.face_count > CROWD else indices[main]
+    return indices[:0] if content.face_count > CROWD else indices[main]
 
 
 def span_of_faces(content: Content, room: tuple[float, float]) -> Window | None:
-    """Return the box that a crop must hold: every main face, or most of a lone one that is too large for the room."""
+    """Return the box that a crop must hold: the main heads, or a lone person's face: most of one that is too large."""
     main = main_faces(content)
     faces = to_host(content.faces)[main]
     if len(faces) > 1:
-        faces = faces + HAIR_KEPT * (to_host(content.heads)[main] - faces)
-    elif len(faces) == 1:
+        faces = to_host(content.heads)[main]
+    elif len(faces) == 1 and main[0] < content.face_count:
         extent = faces[0, 2:] - faces[0, :2]
         across, down = np.where(extent > room, extent * (1 - NEARLY_FITS), 0)
         faces = np.add(faces, (across / 2, down, -across / 2, 0))  # a forehead may be cut, but never a chin

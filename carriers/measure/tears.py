@@ -14,7 +14,8 @@ JUMPS = (0.002, 0.012)  # of the photo's long side, beyond the usual step: less 
 SURE_SUBJECT = (0.35, 0.7)
 RUIN, RUINOUS_LENGTH = 1.5, 0.1  # the most that cuts through subjects cost, and the length that does 63% of that
 MISMATCH_COST = 0.7  # the most, for long cuts whose two sides plainly do not belong together
-PLAIN_MISMATCH = 0.14  # difference in `Content.looks` at which that is 63% so
+PLAIN_MISMATCH = 0.12  # difference in `Content.looks` at which that is 63% so
+MASKING = 0.7  # of the texture on both sides, added to that: a cut hides in grass or waves
 DRIFTS, DRIFT_COST = (0.05, 0.2), 0.8  # how far a subject's parts stray from moving as one, over its radius
 
 
@@ -37,7 +38,8 @@ def tear_damage(content: Content, prints: Footprint, size: Size) -> Array:
     through = xp.maximum(subject[:2].min(0), subject[2:].min(0)) @ cuts.lengths
     looks = bilinear(content.looks, points[..., 0], points[..., 1])
     mismatch = xp.abs(looks[:2] - looks[2:]).max(-1).mean(0)
-    plain = (1 - xp.exp(-((mismatch / PLAIN_MISMATCH) ** 2))) @ cuts.lengths
+    masking = MASKING * looks[..., 3].min(0)
+    plain = (1 - xp.exp(-((mismatch / (PLAIN_MISMATCH + masking)) ** 2))) @ cuts.lengths
     harm = xp.maximum(RUIN * (1 - xp.exp(-through / RUINOUS_LENGTH)), DRIFT_COST * _drift(content, prints, cuts, size))
     return harm + MISMATCH_COST * xp.tanh(plain)
 

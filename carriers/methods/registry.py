@@ -8,11 +8,12 @@ if TYPE_CHECKING:
     from carriers.warps import Warp
 
 NAMES = ("crop", "scale", "pad", "seam", "aad", "multiop", "shiftmap", "filtering", "sns", "warp")
+CHOOSERS = ("auto", "select")  # accepted wherever a carrier is: each picks among them
 FILES = {"warp": "non_homogeneous"}  # the others are in files of their own names
 
 
 def names() -> list[str]:
-    """Return the carriers' names. "auto", which chooses among them, is accepted wherever one of these is."""
+    """Return the carriers' names. "auto" and "select", which choose among them, are accepted too."""
     return list(NAMES)
 
 
@@ -22,6 +23,6 @@ def planner(carrier: str) -> Callable[..., "Warp"]:
 
 
 def check_name(carrier: str) -> str:
-    if carrier != "auto" and carrier not in NAMES:
-        raise ValueError(f"Unknown carrier {carrier!r}. Choose auto, {', '.join(NAMES)}.")
+    if carrier not in CHOOSERS + NAMES:
+        raise ValueError(f"Unknown carrier {carrier!r}. Choose {', '.join(CHOOSERS + NAMES)}.")
     return carrier

@@ -30,7 +30,8 @@ CUT_COST = 40  # for any cut, so that flat areas are not shredded
 CONTENT = 5000  # all the photo is worth this much a row, where a well hidden cut costs about 100 a row
 BIAS = 8.0  # weight of faces and masks, on the same scale
 SLICED_SUBJECT, SLICED_FACE = 250, 3000  # for each row in which the result's border runs through one
-LENIENCE = 0.1  # damage by which the result may exceed a crop's: the measure is strict even on well hidden cuts
+# The result is given up for a crop that does this much less damage, with tears counted at this share: they are blended.
+LENIENCE, TEARS_COUNTED = 0.05, 0.4
 BORDER_SCAR = 100_000  # for a cut that leaves by a side: it would paste a corner from elsewhere
 DOUBT_SCAR, SUBJECT_SCAR = 600, 100_000  # for a cut beside what may be a subject, and within one
 
@@ -47,9 +48,11 @@ def _narrow(content: Content, size: Size, on_its_side: bool) -> Warp:
         return AxisWarp.of_window(WHOLE, content.xp)
     cropped = AxisWarp.of_window(best_window(content, kept, 1)[0], content.xp)
     joined = _joined(content, grids, kept, on_its_side)
-    if joined and measure(content, joined, size).total < measure(content, cropped, size).total + LENIENCE:
-        return joined
-    return cropped
+    if joined is None:
+        return cropped
+    damage = measure(content, joined, size)
+    harm = replace(damage, torn=TEARS_COUNTED * damage.torn).total
+    return joined if harm < measure(content, cropped, size).total + LENIENCE else cropped
 
 
 def _joined(content: Content, grids: list[Size], kept: float, on_its_side: bool) -> FieldWarp | None:
@@ -93,7 +96,9 @@ class Level:
     Showing a pixel earns its `reward`. A cut beside it costs its `scar`, and a border beside it its `slicing`.
     """
 
-    def __init__(self, image: np.ndarray, reward: np.ndarray, scar: np.ndarray, slicing: np.ndarray, width: int) -> None:
+    def __init__(
+        self, image: np.ndarray, reward: np.ndarray, scar: np.ndarray, slicing: np.ndarray, width: int
+    ) -> None:
         self.shape, self.columns, self.most = (len(image), width), np.arange(width), image.shape[1] - width
         self.source_width = image.shape[1]
         edges = 2 * gradient_strength(image.mean(2, dtype=np.float32))

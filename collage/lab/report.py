@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -74,16 +73,20 @@ def _rounded(values: dict[str, float]) -> dict[str, float]:
     return {name: round(value, 4) for name, value in values.items()}
 
 
+def quality_record(damage: Damage) -> dict[str, float]:
+    """Return the quality, and what each part takes off it."""
+    return _rounded({"quality": damage.quality} | damage.deductions)
+
+
 def damage_record(name: str, damage: Damage) -> dict[str, Any]:
-    parts = {"quality": damage.quality, "damage": damage.total, **asdict(damage)}
-    del parts["unwanted"]  # no report involves a mask
-    return {"result": name} | _rounded(parts)
+    return {"result": name} | quality_record(damage)
 
 
 def damage_table(results: Iterable[tuple[str, Damage]]) -> str:
-    columns = list(damage_record("", Damage()))[1:]
+    columns = list(quality_record(Damage()))
     rows = ["".join(f"{column:>9}" for column in columns) + "  result"]
     for name, damage in results:
-        record = damage_record(name, damage)
-        rows.append("".join(f"{record[column]:>9.3f}" for column in columns) + f"  {name}")
+        quality, *deductions = quality_record(damage).values()
+        parts = "".join(f"{-part:>9.3f}" if part >= 0.0005 else f"{'.':>9}" for part in deductions)
+        rows.append(f"{quality:>9.3f}{parts}  {name}")
     return "\n".join(rows)

@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 def assign_tiles(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
     """Return each photo's tile, by the problem's placement. Pins, locks and the order hold."""
     required = {rule.photo: rule.tile for rule in rules(problem, tiles)}
-    if problem.placement != "optimal":
+    if problem.in_turn:
         return _in_turn(problem, tiles, required)
     costs = problem.costs(tiles)
     if problem.jitter:

@@ -45,14 +45,18 @@ def _candidates(problem: LayoutProblem, layout: str | np.ndarray, regions: np.nd
                 f"The template has {len(layout)} cells, but there are {len(problem)} photos. "
                 "Choose another layout, or use pick or per-page."
             )
-        return [layout[assign_by_weight(problem, layout)]]
+        return [layout[assign_by_weight(problem.for_fixed_cells(), layout)]]
     if layout == "hero" and problem.ordered:
         raise CollageError("The hero layout cannot keep an order. Choose auto, rows, columns, grid or a template.")
     found = list(around_locks(problem, layout, regions) if problem.locked.any() else layouts_by(layout, problem))
     if not problem.ordered:
         found = [tiles if problem.honours_pins(tiles) else tiles[assign_tiles(problem, tiles)] for tiles in found]
     if layout == "grid":
-        return found
+        fixed = replace(problem, balance=FREE).for_fixed_cells()
+        return [
+            tiles[assign_tiles(fixed, tiles)] if fixed.exact and (problem.weights == 1).all() else tiles
+            for tiles in found
+        ]
     judge = problem if layout == "auto" and not problem.ordered else replace(problem, balance=FREE)
     found = [with_weights_shown(judge, tiles) for tiles in found]
     return sorted(found, key=lambda tiles: (outgrown(problem.weights, tiles).sum(), judge.cost(tiles)))

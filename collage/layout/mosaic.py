@@ -36,7 +36,7 @@ def _finish(problem: LayoutProblem, forest: list[trees.Tree], rng: np.random.Gen
     tiles = np.array([item.locked or (0, 0, 1, 1) for item in problem.photos], float)
     for tree in forest:
         tiles[tree.photos] = tree.tiles
-    if problem.placement != "optimal":
+    if problem.in_turn:
         tiles = aligned(tiles, problem.tolerance, problem.rigid)
         return tiles[assign_tiles(problem, tiles)]
     order = assign_tiles(problem, tiles)

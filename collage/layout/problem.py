@@ -1,7 +1,7 @@
 """All that a layout knows: the room, each photo's costs, and what the user asked for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,6 +20,8 @@ SLIVER, SLIVER_COST = math.log(2.4), 0.5  # per unit of log past this shape, or 
 UNCUT_COST = 4.0
 BALANCED, ASKED_FOR, FREE = (0.63, 1.48), (0.92, 1.12), (0.15, 6.0)  # areas that cost nothing, over the fair share
 NEARLY = 0.07  # of a typical tile's side: edges closer than this should line up
+FEW_CELLS = 16  # up to this many fixed cells, every photo is tried in each
+TIE_BREAKING = 1e-4  # of the other costs, beside the exact damage
 STRAYING = 2.0  # cost of lying a whole canvas away from an anchor
 STAYING = 0.25  # cost of keeping the very tile that a shuffle should leave
 
@@ -62,6 +64,8 @@ class LayoutProblem:
     choices: int = 1  # how many distinct layouts are wanted
     jitter: float = 0.0  # the most random cost to add, so that another seed changes a fixed layout too
     balance: tuple[float, float] = BALANCED
+    damages: Callable[[np.ndarray], np.ndarray] | None = None  # exactly, of each photo in each of some tiles; slow
+    exact: bool = False  # whether `costs` uses that, in place of the curves
 
     def __len__(self) -> int:
         return len(self.photos)
@@ -88,6 +92,8 @@ class LayoutProblem:
     @cached_property
     def prices(self) -> Prices:
         tables = np.array([np.interp(CHANGES, LOG_CHANGES, item.curve) for item in self.photos])
+        if self.placement == "average":
+            tables[:] = tables.mean(0)
         tables[[item.uncut for item in self.photos]] = UNCUT_COST * np.abs(CHANGES)
         slender = np.abs(self.shapes[:, None] + CHANGES) - np.maximum(np.abs(self.shapes), SLIVER)[:, None]
         tables += RESHAPING * np.abs(CHANGES) + SLIVER_COST * slender.clip(0)
@@ -103,9 +109,20 @@ class LayoutProblem:
         longest = max(map(len, rows))
         return np.array([row + [-1] * (longest - len(row)) for row in rows], np.int64)
 
+    @property
+    def in_turn(self) -> bool:
+        """Whether photos take their tiles one after another, for comparison, rather than all at the least cost."""
+        return self.placement in ("greedy", "blind")
+
+    def for_fixed_cells(self) -> "LayoutProblem":
+        """Return it with the exact damage as its costs, if the cells are few."""
+        return replace(self, exact=self.placement == "optimal" and len(self) <= FEW_CELLS and not self.ordered)
+
     def costs(self, tiles: np.ndarray) -> np.ndarray:
         """Return the cost of each photo (row) in each tile (column)."""
         costs = price_matrix(self.prices, np.ascontiguousarray(tiles))
+        if self.exact and self.damages and self.fits(tiles):
+            costs = self.damages(tiles) + TIE_BREAKING * costs
         for row, item in zip(costs, self.photos, strict=True):
             row += item.cost_of_lying(tiles)
         return costs

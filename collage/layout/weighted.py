@@ -33,7 +33,7 @@ def assign_by_weight(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
     order = assign_tiles(problem, tiles)
     ranks = np.unique(areas(tiles).round(9), return_inverse=True)[1]
     outranked = (problem.weights[:, None] > problem.weights) & (ranks[order, None] < ranks[order])
-    return _solve(problem, tiles, ranks) if outranked.any() and problem.placement == "optimal" else order
+    return _solve(problem, tiles, ranks) if outranked.any() and not problem.in_turn else order
 
 
 def _solve(problem: LayoutProblem, tiles: np.ndarray, ranks: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
-from carriers.methods.registry import NAMES
+from carriers.methods.registry import CHOOSERS, NAMES
 from carriers.sizes import Size, check_size
 from collage.options.checked import ANY_CASE, Checked, Line
 from collage.options.directions import Carrier, Direction
@@ -46,7 +46,7 @@ Colour = Annotated[str, ANY_CASE, AfterValidator(_colour)]
 class RetargetOptions(Checked):
     dpi: int = Field(DPI, ge=10, le=4800, description="Pixels to the inch, for sizes on paper and in the file.")
     size: PixelSize = Field(description=SIZES)
-    carrier: Carrier = Field("auto", description=f"How a photo is fitted: auto, {', '.join(NAMES)}.")
+    carrier: Carrier = Field("auto", description=f"How a photo is fitted: {', '.join(CHOOSERS + NAMES)}.")
 
 
 class Design(RetargetOptions):
@@ -58,8 +58,8 @@ class Design(RetargetOptions):
     order: Annotated[Literal["free", "given", "time"], ANY_CASE] = Field(
         "free", description="free, or keep the order: given, or time (of capture)."
     )
-    placement: Annotated[Literal["optimal", "greedy", "blind"], ANY_CASE] = Field(
-        "optimal", description="optimal, or for comparison greedy or blind."
+    placement: Annotated[Literal["optimal", "average", "greedy", "blind"], ANY_CASE] = Field(
+        "optimal", description="optimal, or for comparison average, greedy or blind."
     )
     seed: int = Field(0, ge=0, lt=2**63, description="Another seed gives another arrangement.")
     gap: Length = Field(0, description="Between the photos: pixels, or a length such as 3mm.")

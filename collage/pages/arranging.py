@@ -1,5 +1,6 @@
 """From scored photos and the user's directions to tiles on pages."""
 
+import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from collage.layout.engine import lay_out
 from collage.layout.problem import LayoutPhoto, LayoutProblem
 from collage.layout.tiles import WHOLE_CANVAS, merged
 from collage.options import Design
+from collage.pages.fitting import damage_matrix
 from collage.pages.items import PhotoItem
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
@@ -87,10 +89,10 @@ class Arranger:
         """Describe a page's photos to a layout."""
         area, items = PageArea.of(self.design), page.photo_items
         photos = [self._layout_photo(item, page, position) for item in items]
-        alike = alike_pairs([self.photos[item.photo_id] for item in items])
-        ordered = self.design.order != "free"
+        scored, directions = [self.photos[item.photo_id] for item in items], [item.direction for item in items]
+        alike, ordered = alike_pairs(scored), self.design.order != "free"
         problem = LayoutProblem(photos, area.region, area.gap, alike, ordered, self.design.placement, page.seed)
-        return replace(problem, **changes)
+        return replace(problem, damages=functools.partial(damage_matrix, self.design, scored, directions), **changes)
 
     def _layout_photo(self, item: PhotoItem, page: Page, position: Position) -> LayoutPhoto:
         photo, direction, tile = self.photos[item.photo_id], item.direction, page.tiles.get(item.id)

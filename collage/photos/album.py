@@ -31,8 +31,9 @@ class ScoredPhoto:
     name: str
     analysis: scoring.Analysis
     original: Photo = field(repr=False)
-    # Its latest warps, which an edit need not plan again.
+    # Its latest warps, and its damage in cells that it was tried in, which an edit need not plan again.
     warps: cachetools.LRUCache[Any, Any] = field(default_factory=lambda: cachetools.LRUCache(4), repr=False)
+    damages: cachetools.LRUCache[Any, float] = field(default_factory=lambda: cachetools.LRUCache(64), repr=False)
 
     def pixels_for(self, size: Size, device: Device) -> Array:
         """Return the photo on the device, in enough detail to cover `size`."""

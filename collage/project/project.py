@@ -98,20 +98,23 @@ class Project:
         return [self.with_pages(other) for other in (best, *others) if other is best or keeps_weights(now, other)]
 
     def placed(self, placement: str, tiles: np.ndarray | None = None, page: int = 0) -> "Project":
-        """Fill the page's tiles, or others, by a placement: "optimal", "greedy" or "blind". Directions are ignored."""
+        """Fill the page's tiles, or others, by one of the option `placement`'s values. Only damage counts here."""
         now = self.pages[page]
         plain = now.with_photo_items([item.model_copy(update={"direction": Direction()}) for item in now.photo_items])
         tiles = now.tile_array() if tiles is None else tiles
         tiles = tiles[reading_order(tiles)]
         problem = self.arranger.problem(plain, placement=placement, ordered=False)
+        problem = replace(problem, alike=problem.alike[:0]).for_fixed_cells()
         return self.with_pages(plain.on_tiles(tiles[assign_tiles(problem, tiles)], self.design))
 
     def warp_of(self, page: Page, item: PhotoItem) -> CellWarp:
         """Return an item's warp and its damage, without drawing it."""
         return self._planner(page).warp_of(item, self.photos[item.photo_id])
 
-    def mean_damage(self) -> float:
-        return fmean(self.warp_of(page, item).damage.total for page in self.pages for item in page.photo_items)
+    def mean_damage(self, page: int | None = None) -> float:
+        """Return the mean damage of the photos of one page or, by default, of all."""
+        pages = self.pages if page is None else [self.pages[page]]
+        return fmean(self.warp_of(one, item).damage.total for one in pages for item in one.photo_items)
 
     def render(
         self, size: Size | str | None = None, *, dpi: int | None = None, page: int = 0, progress: Progress = no_progress

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import threading
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
@@ -12,28 +11,23 @@ import numpy as np
 from carriers.backend import Device
 from carriers.backend.device import device_namespace, to_host
 from carriers.measure.content import Content
-from carriers.measure.damage import Damage, measure
+from carriers.measure.damage import Damage
 from carriers.measure.footprint import footprint
-from carriers.methods import crop
-from carriers.retargeting import plan
 from carriers.sizes import Size
-from carriers.warps import AxisWarp, Warp, Window
-from collage.options import Design, Direction
+from carriers.warps import Warp, Window
+from collage.options import Design
 from collage.options.checked import one_line
 from collage.pages import outlines
+from collage.pages.fitting import FRAMING, content_of, plan_as_directed, remembering
 from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.stored_warp import Caption, StoredWarp, as_stored, packed
 from collage.photos.album import ScoredPhoto
-from collage.photos.masks import painted_mask
 from collage.render import lettering
 
 SAME_SHAPE = 0.01  # log of the difference in aspect ratio below which two cells, or canvases, share their warps
-UNNOTICED = 0.02  # log of the squeeze that an uncut photo takes before it is padded instead
 WHOLE_FACE = 0.9  # share of a face that must show, as in the benchmarks
-
-_remembering = threading.Lock()
 
 
 class CellWarp(NamedTuple):
@@ -66,11 +60,11 @@ class WarpPlanner:
             warp = stored.geometry.unpacked(device_namespace(self.device))
             return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut, stored.caption)
         key = request, width, height, self._caption_lengths(item), self.device
-        with _remembering:
+        with remembering:
             found = photo.warps.get(key)
         if found is None:
             found = self._with_caption(item, photo)
-            with _remembering:
+            with remembering:
                 photo.warps[key] = found
         return found
 
@@ -90,7 +84,7 @@ class WarpPlanner:
     def _request(self, item: PhotoItem, photo: ScoredPhoto) -> str:
         """Return a fingerprint of all that decides a warp, but for the analysis and the size of the cell."""
         direction, placement, above = item.direction, item.placement, outlines.placements_above(self.page, item)
-        framing = direction.model_dump(include={"uncut", "zoom", "pan", "keep"})
+        framing = direction.model_dump(include=FRAMING)
         hiding: list[object] = [np.round(PageArea.of(self.design).untrimmed(placement.pixel_box), 4).tolist()]
         if above or not placement.is_plain:
             hiding += [
@@ -124,16 +118,10 @@ class WarpPlanner:
         return shorter._replace(caption=Caption(window=(0.02, top, 0.98, 1), beneath=True))
 
     def _planned(self, item: PhotoItem, photo: ScoredPhoto, placement: Placement) -> CellWarp:
-        xp, direction, size = device_namespace(self.device), item.direction, placement.size
-        content = photo.analysis.content(
-            lambda: xp.asarray(photo.original.small_copy().rgb),
-            protect=painted_mask(direction.keep, photo.analysis.aspect),
-            visibility=outlines.visibility(
-                placement, outlines.placements_above(self.page, item), PageArea.of(self.design)
-            ),
-            xp=xp,
-        )
-        carrier, warp, damage = _plan(content, direction, size, direction.carrier or self.design.carrier)
+        size, above = placement.size, outlines.placements_above(self.page, item)
+        visibility = outlines.visibility(placement, above, PageArea.of(self.design))
+        content = content_of(photo, item.direction, visibility, device_namespace(self.device))
+        carrier, warp, damage = plan_as_directed(content, item.direction, size, self.design.carrier)
         return CellWarp(carrier, as_stored(warp), damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
 
 
@@ -163,21 +151,3 @@ def magnification(warp: Warp, source_size: Size, size: Size) -> float:
 def _faces_cut(content: Content, warp: Warp, size: Size) -> int:
     shown = footprint(warp, content.size, size, content.visibility).shown
     return int((content.box_means(shown, content.faces) < WHOLE_FACE).sum())
-
-
-def _plan(content: Content, direction: Direction, size: Size, carrier: str) -> tuple[str, Warp, Damage]:
-    if direction.uncut and direction.carrier not in ("pad", "scale"):
-        fits = abs(math.log(content.kept_width(size))) < UNNOTICED and content.visibility.is_whole
-        carrier = "scale" if fits else "pad"
-    if not direction.framed:
-        return plan(content, size, carrier)
-    width, height = (extent / direction.zoom for extent in content.largest_window(size))
-    if direction.pan is None:
-        window = crop.best_window(content, width, height)[0]
-    else:
-        left, top = (
-            min(max(at - span / 2, 0), 1 - span) for at, span in zip(direction.pan, (width, height), strict=True)
-        )
-        window = left, top, left + width, top + height
-    warp = AxisWarp.of_window(window, content.xp)
-    return "crop", warp, measure(content, warp, size)

@@ -9,7 +9,7 @@ from scoring.runtime.engines import engine_for
 from scoring.runtime.weights import WEIGHTS, find_model
 
 # Raise one of these with any change to the code that alters what it names.
-ANALYSIS_VERSION = 4  # what is made of the network's output: maps, subjects, scores and loss curves
+ANALYSIS_VERSION = 5  # what is made of the network's output: maps, subjects, scores and loss curves
 DECODER_VERSION = 1  # the pixels that a file gives the network
 
 

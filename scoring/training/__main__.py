@@ -20,7 +20,7 @@ from scoring.training.fit_ranker import Table, fit_ranker
 from scoring.training.pipeline import Pipeline, describe, ranker_inputs
 from scoring.training.ratings import Ratings, RatingsError, read_ratings, report
 from scoring.training.stages import STEPS
-from scoring.vocabulary import HALF, KEPT_SHARES, RANKED_CARRIERS
+from scoring.vocabulary import AS_LABELLED, HALF, KEPT_SHARES
 
 DEFAULT_CACHE = cache_folder() / "training"
 
@@ -82,8 +82,8 @@ def _rated_table(model: Model, ratings: Ratings) -> Table:
         images = [reduced(datasets.Sample(path).image()) for path in ratings.photos]
     except OSError as error:
         raise typer.BadParameter(f"A rated photo cannot be read: {error}") from None
-    damage = np.full((len(images), 2, len(KEPT_SHARES), len(RANKED_CARRIERS)), np.nan)
-    damage[:, 0, HALF] = 1 - ratings.mean_grades
+    damage = np.full((len(images), 2, len(KEPT_SHARES), AS_LABELLED + 1), np.nan)
+    damage[:, 0, HALF, :AS_LABELLED] = 1 - ratings.mean_grades
     inputs = ranker_inputs(model, images, describe(model, images))
     return Table(*inputs, torch.tensor(damage).float(), torch.tensor(ratings.attributes).float())
 

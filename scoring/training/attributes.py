@@ -30,7 +30,7 @@ def measure_attributes(sample: Sample, content: Content, components: np.ndarray)
         "contrast": small.std(),
         "content_rich": (content.detail * np.sqrt(content.importance)).mean(),
         "symmetry": 1 - (small - small[:, ::-1]).var() / (2 * small.var() + 1),
-        **_line_measures(content.lines * (content.size * 2) / max(content.size)),
+        **_line_measures(content.lines[:, [0, -1]].reshape(-1, 4) * (content.size * 2) / max(content.size)),
     }
     return np.array([values[name] for name in ATTRIBUTES], np.float32)
 

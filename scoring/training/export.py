@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from scoring.atomic import Drafts
 from scoring.nets.model import Model
 from scoring.runtime.weights import WEIGHTS
-from scoring.vocabulary import CHANNELS, CUES, FEATURES, MAP_SIDE
+from scoring.vocabulary import CHANNELS, CUES, FEATURES, KEPT_SHARES, MAP_SIDE
 
 SIGNATURE = {"software": "retarget-collage"}  # the metadata of the weights
 
@@ -45,7 +45,7 @@ def write_model(model: Model, folder: Path) -> None:
             model, model.describe, [torch.zeros(1, 240, 320, 3, dtype=torch.uint8)], [{1: free, 2: free}]
         ),
         "fuse.onnx": _exported(model, model.fuse, [maps, features, colours]),
-        "rank.onnx": _exported(model, model.rank, [features, torch.zeros(1, CUES)]),
+        "rank.onnx": _exported(model, model.rank, [features, torch.zeros(1, 2, len(KEPT_SHARES), CUES)]),
     }
     folder.mkdir(exist_ok=True)
     with Drafts() as drafts:

@@ -2,18 +2,20 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from torch import Tensor
 
 from scoring.nets.ranker import Ranker, RankerOutput
-from scoring.vocabulary import HALF
+from scoring.vocabulary import AS_LABELLED, HALF, RANKED_CARRIERS
 
-STEPS, BATCH = 1200, 64
+STEPS, BATCH = 2400, 64
 SIMILAR = 0.03  # scores closer than this make an unordered pair
 MARGIN = 0.05
-NEARLY_BEST = 0.02
+EDIT_COST = 0.005  # added to all but a crop, which so wins a tie
+SVM_C = 1.0
 
 
 class Table(NamedTuple):
@@ -30,15 +32,11 @@ class Table(NamedTuple):
     @property
     def at_half(self) -> Tensor:
         """Each carrier's damage at half the long side; infinite where unknown."""
-        return self.damage[:, 0, HALF].nan_to_num(torch.inf)
+        return self.damage[:, 0, HALF, :AS_LABELLED].nan_to_num(torch.inf)
 
     @property
     def retargetability(self) -> Tensor:
         return 1 - self.at_half.amin(1)
-
-    @property
-    def nearly_best(self) -> Tensor:
-        return self.at_half <= self.at_half.amin(1, keepdim=True) + NEARLY_BEST
 
 
 class Weights(NamedTuple):
@@ -98,12 +96,19 @@ def calibrate(ranker: Ranker, held_out: Table) -> None:
 
 @torch.no_grad()
 def _fit_selectors(ranker: Ranker, table: Table) -> None:
-    """Fit one SVM a carrier, on the learned representation: is this carrier the best, or nearly?"""
-    representation = ranker(table.features, table.cues).representation
-    for index, (best, known) in enumerate(zip(table.nearly_best.T, table.at_half.isfinite().T, strict=True)):
-        if len(best[known].unique()) > 1:
-            model = LinearSVC(C=0.1, random_state=0).fit(representation[known].numpy(), best[known].numpy())
+    """Fit one SVM a carrier, on the learned representation at every shape: is this carrier the best?
+
+    Each example weighs as much as a wrong answer would cost.
+    """
+    damage = table.damage[..., :AS_LABELLED].flatten(0, 2).numpy()
+    compared = np.isfinite(damage).sum(1) >= np.isfinite(damage).sum(1).max()
+    representation = ranker(table.features, table.cues).representation.flatten(0, 2).numpy()[compared]
+    costs = np.nan_to_num(damage[compared], nan=1) + EDIT_COST * np.not_equal(RANKED_CARRIERS, "crop")
+    for index in range(len(RANKED_CARRIERS)):
+        lead = np.delete(costs, index, 1).min(1) - costs[:, index]
+        if (lead > 0).any() and (lead < 0).any():
+            model = LinearSVC(C=SVM_C, random_state=0).fit(representation, lead > 0, np.abs(lead) / np.abs(lead).mean())
             ranker.selectors.weight[index] = torch.tensor(model.coef_[0])
             ranker.selectors.bias[index] = model.intercept_.item()
         else:
-            ranker.selectors.weight[index], ranker.selectors.bias[index] = 0, 1 if best.any() else -1
+            ranker.selectors.weight[index], ranker.selectors.bias[index] = 0, 1 if (lead > 0).any() else -1

@@ -10,9 +10,9 @@ from tqdm import tqdm
 from carriers.backend.launch import CORES
 from carriers.measure.curve import crop_curve
 from scoring.analysis import content_of, in_bytes
+from scoring.cues import ranker_cues
 from scoring.nets.fusion import Fusion
 from scoring.nets.model import Model
-from scoring.retargetability import ranker_cues
 from scoring.runtime.network import Description, Network
 from scoring.subjects import find_subjects
 from scoring.training import attributes, damage_labels, datasets, fit_fusion
@@ -85,13 +85,13 @@ class Pipeline(Stages):
 
     def _labels(self, split: Split) -> tuple[np.ndarray, np.ndarray]:
         def run_carriers() -> list[tuple[np.ndarray, np.ndarray]]:
-            jobs = []
+            jobs, network = [], Network(self.model.run)
             for index, (example, seen) in enumerate(zip(*self.described(split), strict=True)):
-                maps = fit_fusion.target(example, seen), fit_fusion.labelled_components(example, seen)
-                jobs.append(joblib.delayed(damage_labels.label)(example, index, *maps, find_subjects(seen)))
+                [importance], [object_oriented] = network.fuse([seen])
+                jobs.append(joblib.delayed(damage_labels.label)(example, index, seen, importance, object_oriented))
             return joblib.Parallel(CORES)(tqdm(jobs, desc="Running carriers", unit="photo", disable=None))
 
-        damage, measures = zip(*self.kept(f"damage-{self.steps}-{split}", run_carriers), strict=True)
+        damage, measures = zip(*self.kept(f"carriers-{self.steps}-{split}", run_carriers), strict=True)
         return np.stack(damage), np.stack(measures)
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -96,11 +97,33 @@ def test_the_help_names_every_carrier():
 
 def test_compare_shows_every_carrier(folder, tmp_path):
     result = run("compare", folder / "1.jpg", "--size", "200x300", "-o", tmp_path / "sheet.png")
-    assert [row.split()[-3] for row in result.stdout.splitlines()[1:-1]] == ["auto", *carriers.names()]
+    assert re.findall(r"(\w+) \(\d+ ms", result.stdout) == ["auto", *carriers.names()]
+    assert result.stdout.count("winner") == result.stdout.count("predicted") == 1
     sheet = np.asarray(Image.open(tmp_path / "sheet.png"))
     for carrier in "crop", "sns":
         tile = collage.retarget(folder / "1.jpg", (200, 300), carrier).image
         assert cv2.matchTemplate(sheet, tile, cv2.TM_SQDIFF_NORMED).min() < 1e-4
+
+
+def test_compare_takes_a_folder_and_some_carriers_and_sums_them_up(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder / "broken.jpg").write_bytes(b"no photo")
+    arguments = "compare", folder, "--size", "700x900", "--carrier", "Scale, crop", "--carrier", "pad"
+    found = json.loads(run(*arguments, "--json", "--results", "full").stdout)
+    assert len(found["skipped"]) == 1 and not list(tmp_path.glob("compare*"))
+    for photo in found["photos"]:
+        qualities = {result["carrier"]: result["quality"] for result in photo["results"]}
+        assert list(qualities) == ["scale", "crop", "pad"] and photo["winner"] == max(qualities, key=qualities.get)
+        assert photo["predicted"] == collage.retarget(photo["photo"], (700, 900), "select").carrier
+    crops = [photo["results"][1]["quality"] for photo in found["photos"]]
+    [summary] = [row for row in found["summary"] if row["carrier"] == "crop"]
+    assert summary["quality"] == pytest.approx(np.mean(crops), abs=1e-4)
+    written = np.asarray(Image.open(tmp_path / "full" / "2-1-crop.png"))
+    assert np.array_equal(written, collage.retarget(folder / "1.jpg", (700, 900), "crop").image)
+    rows = list(csv.DictReader(io.StringIO(run(*arguments, "--csv", "-o", "sheet.jpg").stdout)))
+    assert len(rows) == 3 * len(crops) + 3 and len(list(tmp_path.glob("sheet-*.jpg"))) == len(crops)
+    assert sum(float(row["winner"]) for row in rows[-3:]) == pytest.approx(1, abs=1e-3)
+    assert "Unknown carrier 'crap'" in run("compare", folder, "--size", "70x90", "--carrier", "crap").stderr
 
 
 def test_assess_scores_each_result(folder, tmp_path):

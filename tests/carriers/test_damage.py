@@ -1,9 +1,12 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import carriers
 from carriers.measure.content import Content
-from carriers.measure.damage import measure
+from carriers.measure.damage import DISLIKES, measure
 from carriers.measure.footprint import footprint
 from carriers.warps import WHOLE, AxisWarp, FieldWarp
 from tests.pictures import box_map, clouds
@@ -59,3 +62,22 @@ def test_turning_the_photo_on_its_side_changes_nothing():
     for warp in AxisWarp.of_window((0.3, 0.3, 0.9, 1), np), AxisWarp.of_window(WHOLE, np):
         turned = measure(content.transposed, warp.transposed(), (170, 200))
         assert vars(turned) == pytest.approx(vars(measure(content, warp, (200, 170))), abs=1e-6)
+
+
+def test_an_even_squeeze_bends_no_outline_and_a_wavy_warp_does():
+    image = np.full((200, 300, 3), 220, np.uint8)
+    content = Content(cv2.circle(image, (150, 100), 60, (0, 0, 0), -1, cv2.LINE_AA))
+    even, wavy = (FieldWarp(np.stack([X + size * np.sin(12 * np.pi * Y), Y], -1)) for size in (0, 0.015))
+    assert measure(content, even, (150, 200)).edges < 0.005 and measure(content, wavy, (150, 200)).edges > 0.05
+
+
+def test_a_photo_shown_at_half_the_size_of_a_crop_has_shrunk_by_half():
+    assert carriers.retarget(IMAGE, (150, 200), carrier="pad").damage.shrunk == pytest.approx(0.5, abs=0.01)
+    assert carriers.retarget(IMAGE, (150, 200), carrier="crop").damage.shrunk == pytest.approx(0, abs=1e-3)
+
+
+@given(st.lists(st.floats(0, 2), min_size=11, max_size=11))
+def test_the_deductions_and_the_quality_add_up_to_one(parts):
+    damage = carriers.Damage(*parts)
+    harm = sum(weight * getattr(damage, part) for part, weight in DISLIKES.items()) + damage.blank
+    assert damage.quality == pytest.approx(1 - np.tanh(harm)) and min(damage.deductions.values()) >= 0

@@ -80,13 +80,12 @@ def test_a_head_has_more_room_on_the_side_that_it_faces(facing):
     assert ahead > 2 * behind > 0.05
 
 
-def test_two_pets_are_both_kept_but_a_lone_one_is_cropped():
-    both = boxes((0.1, 0.2, 0.3, 0.6), (0.6, 0.2, 0.8, 0.6))
-    pair, lone = (Subjects(heads, animal_heads=len(heads)) for heads in (both, boxes((0.2, 0.1, 0.8, 0.9))))
-    assert [auto.choose(Content(IMAGE, subjects=each), (200, 200))[2].blank > 0 for each in (pair, lone)] == [
-        True,
-        False,
-    ]
+def test_pets_get_fill_rather_than_lose_their_ears():
+    both, large = boxes((0.1, 0.2, 0.3, 0.6), (0.6, 0.2, 0.8, 0.6)), boxes((0.2, 0.1, 0.8, 0.9))
+    for heads, needs_fill in (both, True), (large, True), (both[:1], False):
+        content = Content(IMAGE, subjects=Subjects(heads, animal_heads=len(heads)))
+        damage = auto.choose(content, (200, 200))[2]
+        assert (damage.blank > 0) == needs_fill and damage.faces < 0.01
 
 
 def test_a_window_over_fill_widens_for_a_sign_that_it_would_cut():

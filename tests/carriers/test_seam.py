@@ -67,3 +67,12 @@ def test_a_small_plan_has_no_steps_at_print_size():
     x = fitted.source_xy()[..., 0]
     assert (np.diff(x, axis=1) < 0).mean() < 1e-3
     assert np.percentile(np.abs(np.diff(x, 2, axis=0)), 97) < 0.5  # a step would be a plan pixel, about 6
+
+
+def test_widening_stretches_the_background_and_not_a_smooth_arm():
+    body = box_map((200, 120), (30, 20, 40, 100), (70, 40, 90, 12))
+    image = np.where(body[..., None] > 0, np.uint8(180), noise(200, 120))
+    points = carriers.retarget(
+        image, (300, 120), box_map((200, 120), (35, 20, 30, 30)), "seam", bodies=body
+    ).source_xy()
+    assert ((points[46, :, 0] > 70) & (points[46, :, 0] < 160)).sum() == pytest.approx(90, abs=2)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageEnhance, ImageOps
 
 import carriers
 import collage
@@ -37,3 +37,26 @@ def test_the_parts_name_what_was_done(photos):
 def test_an_unrelated_picture_scores_near_zero(photos):
     for other in photos[2], noise(200, 300), np.zeros((1, 1, 3), np.uint8):
         assert 0 <= collage.assess(photos[0], other) < 0.15
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda image: ImageEnhance.Brightness(image).enhance(1.25),
+        lambda image: ImageEnhance.Contrast(image).enhance(0.6),
+        lambda image: ImageOps.colorize(image.convert("L"), "#201000", "#fff0d0"),
+    ],
+    ids=["brighter", "flatter", "sepia"],
+)
+def test_colour_is_not_judged(photos, edit):
+    for result in Image.fromarray(photos[2][:, 150:450]), Image.fromarray(photos[2]).resize((400, 400)):
+        plain, edited = collage.assess_damage(photos[2], [result, edit(result)])
+        assert edited.quality == pytest.approx(plain.quality, abs=0.02)
+
+
+def test_a_shear_through_the_subject_is_found_and_costs_much(photos):
+    source = photos[0]
+    crop, sheared = source[:, 60:400], np.vstack([source[:300, 60:400], source[300:, 85:425]])
+    clean, torn = collage.assess_damage(source, [crop, sheared])
+    assert clean.torn == 0 and torn.torn > 1 and torn.quality < clean.quality - 0.2
+    assert max(torn.deductions, key=torn.deductions.get) == "torn"

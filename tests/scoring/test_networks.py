@@ -67,7 +67,7 @@ def test_the_relative_loss_matches_the_papers_cases():
 @torch.no_grad()
 def test_the_attribute_loss_is_a_squared_hinge_that_skips_unknown_labels():
     ranker = Ranker().eval()
-    table = Table(torch.zeros(1, FEATURES), torch.zeros(1, CUES), torch.zeros(1, 2, 3, 4), torch.zeros(1, 14))
+    table = Table(torch.zeros(1, FEATURES), torch.zeros(1, 2, 3, CUES), torch.zeros(1, 2, 3, 5), torch.zeros(1, 14))
     table.attributes[0, :3] = torch.tensor([1, 1, -1])
     margins = torch.tensor([[2.0, 0.5, 1.0, *[9.0] * 11]])
     ranking = ranker(table.features, table.cues)._replace(attributes=margins)

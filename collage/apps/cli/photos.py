@@ -8,7 +8,17 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.apps.cli.parameters import Output, Overwrite, Photo, Photos, Values, fields_of, gathering, with_machine
+from collage.apps.cli.parameters import (
+    Output,
+    Overwrite,
+    Photo,
+    Photos,
+    Values,
+    fields_of,
+    gathering,
+    home_path,
+    with_machine,
+)
 from collage.apps.cli.terminal import name_skipped, reporting, say
 from collage.options import RetargetOptions
 
@@ -43,23 +53,47 @@ def retarget(
 @with_machine
 @gathering("options", fields_of(RetargetOptions, only=["size"]))
 def compare(
-    photo: Photo,
-    output: Output = Path("compare.jpg"),
+    photos: Photos,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            parser=home_path,
+            metavar="PATH",
+            help="The sheet to write; several are numbered.",
+            show_default="compare.jpg, and none with --csv or --json",
+        ),
+    ] = None,
+    carrier: Annotated[
+        list[str] | None, Option("--carrier", "--carriers", help="Only these, such as crop,aad. May be repeated.")
+    ] = None,
+    results: Annotated[
+        Path | None, Option(parser=home_path, metavar="FOLDER", help="Write each result there, at full size.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     overwrite: Overwrite = False,
     *,
     options: Values,
     machine: Values,
 ) -> None:
-    """Write a sheet of every carrier's result, with its quality and time."""
-    from collage.lab.report import damage_table
-    from collage.project.results import save_picture
+    """Fit photos with every carrier, and give each result's quality and time, with a summary."""
+    from collage.lab import survey, survey_report
 
+    _check_one_format(as_json, as_csv)
+    sheet = output or (None if as_json or as_csv else Path("compare.jpg"))
     with reporting() as progress:
-        _check_output(output, (1, 1), [photo], overwrite)
-        comparison = collage.compare(photo, options["size"], **machine, progress=progress)
-        save_picture(output, comparison.encode, comparison.inputs, overwrite=overwrite)
-    typer.echo(damage_table((f"{t.carrier} ({1000 * t.seconds:.0f} ms)", t.damage) for t in comparison.trials))
-    say(f"Wrote {output}.")
+        files = survey.Files(sheet, results, overwrite)
+        found = survey.survey(photos, options["size"], carrier, files, progress, machine)
+    name_skipped(found.skipped)
+    if as_json:
+        typer.echo(json.dumps(survey_report.record(found)))
+    elif as_csv:
+        say(survey_report.as_csv(found))
+    else:
+        say(survey_report.table(found))
+        say(f"Wrote {found.written[0]}{f' and {len(found.written) - 1} more' if found.written[1:] else ''}.")
 
 
 @with_machine
@@ -70,7 +104,7 @@ def assess(
     *,
     machine: Values,
 ) -> None:
-    """Score retargeted images against their source, from 0 to 1, and say what each one harmed."""
+    """Score retargeted images against their source, from 0 to 1, and say what each part takes off."""
     from collage.lab.report import damage_record, damage_table
 
     rows = []
@@ -100,8 +134,7 @@ def score(
     from collage.photos.sources import expand, likely_photos
     from collage.project import destinations
 
-    if as_json and as_csv:
-        raise typer.BadParameter("Choose --json or --csv, not both.")
+    _check_one_format(as_json, as_csv)
     with reporting() as progress:
         sources = expand(photos)
         files = files_of(sources)
@@ -116,6 +149,11 @@ def score(
         typer.echo(json.dumps(list(map(report.score_record, listed))))
     else:
         say(report.score_csv(listed) if as_csv else report.score_table(listed))
+
+
+def _check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise typer.BadParameter("Choose --json or --csv, not both.")
 
 
 def _check_output(output: Path, size: tuple[int, int], inputs: list[Path | None], overwrite: bool) -> None:

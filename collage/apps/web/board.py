@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-import carriers
+from carriers.methods.registry import CHOOSERS, NAMES
 from collage.apps.web.parts import component, data_url
 from collage.apps.web.visitor import Visitor
 from collage.layout.tiles import travel
@@ -74,7 +74,7 @@ def _state(editor: Editor) -> dict[str, Any]:
             }
             for d in editor.dividers()
         ],
-        "carriers": ["auto", *carriers.names()],
+        "carriers": [*CHOOSERS, *NAMES],
         "mostZoom": MOST_ZOOM,
         "page": [editor.page, len(project.pages)],
         "few": 0 < len(page.photo_items) <= FEW,

@@ -11,6 +11,7 @@ from collage.lab.comparison import IMPORTANCES, TILE_SIDE
 from collage.lab.report import damage_record
 from collage.photos.album import ScoredPhoto
 
+BADGES = {"winner": ":green-badge[winner]", "predicted": ":orange-badge[predicted best]"}
 SHAPES = {"1:3": 1 / 3, "1:2": 1 / 2, "9:16": 9 / 16, "2:3": 2 / 3, "3:4": 3 / 4, "1:1": 1.0}
 SHAPES |= {":".join(name.split(":")[::-1]): 1 / ratio for name, ratio in reversed(SHAPES.items())}
 
@@ -35,10 +36,8 @@ def show(visitor: Visitor) -> None:
         for trial in comparison.trials:
             with st.container(width=round(min(340, max(160, 240 * aspect**0.6))), gap="xsmall"):
                 st.image(data_url(trial.image), width="stretch")
-                st.markdown(
-                    f"**{trial.carrier}**" + " :orange-badge[predicted best]" * (trial.carrier == comparison.predicted)
-                )
-                st.caption(f"damage {trial.damage.total:.2f} · {1000 * trial.seconds:.0f} ms")
+                st.markdown(" ".join([f"**{trial.carrier}**", *(BADGES[mark] for mark in comparison.marks(trial))]))
+                st.caption(f"quality {trial.damage.quality:.2f} · {1000 * trial.seconds:.0f} ms")
     _assessment(visitor, photo)
 
 
@@ -54,5 +53,6 @@ def _assessment(visitor: Visitor, photo: ScoredPhoto) -> None:
     if record:
         st.text(record.pop("result"))
         with st.container(horizontal=True, key="figures"):
+            st.metric("Quality", f"{record.pop('quality'):.2f}", help="1, less what each part takes off.")
             for name, value in record.items():
-                st.metric(name.capitalize(), f"{value:.2f}")
+                st.metric(name.capitalize(), f"{-value:z.2f}")

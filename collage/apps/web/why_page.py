@@ -22,6 +22,7 @@ PARTS = {
     "faces": "Faces harmed",
     "framing": "Badly framed",
     "lines": "Lines bent",
+    "torn": "Torn",
 }
 
 
@@ -48,7 +49,7 @@ def _photo(editor: Editor, scored: ScoredPhoto) -> None:
     with st.container(horizontal=True, key="figures"):
         st.metric("Retargetability", f"{analysis.retargetability:.2f}", help="1 survives any change of shape; 0 none.")
         st.metric("Faces", len(analysis.faces))
-        st.metric("RetargetedImage by", fit.carrier)
+        st.metric("Fitted by", fit.carrier)
         st.metric("Damage in its cell", f"{fit.damage.total:.1%}")
         for part, label in PARTS.items():
             st.metric(label, f"{getattr(fit.damage, part):.1%}")
@@ -105,10 +106,15 @@ def _placements(editor: Editor) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tiles = choices[st.selectbox("Template", choices, index=len(choices) - 1, width=240)]
         aware = st.toggle(
-            "Use retargetability", True, help="Off, photos take the cell nearest their shape, as they come."
+            "Use retargetability",
+            True,
+            help="The cells and the solver are the same. Off, every photo is taken to be as fragile as the average.",
         )
-    result = editor.project.placed("optimal" if aware else "blind", tiles, editor.page).preview(1400, editor.page)
+    placed = {on: editor.project.placed("optimal" if on else "average", tiles, editor.page) for on in (True, False)}
+    result = placed[aware].preview(1400, editor.page)
+    damage = {on: project.mean_damage(editor.page) for on, project in placed.items()}
     with st.container(horizontal=True, key="figures"):
-        st.metric("Mean damage", f"{np.mean([cell.damage.total for cell in result.cells]):.1%}")
+        st.metric("Mean damage", f"{damage[aware]:.1%}")
+        st.metric(f"{'Without' if aware else 'With'} retargetability", f"{damage[not aware]:.1%}")
         st.metric("Faces cut", sum(cell.faces_cut for cell in result.cells))
     picture(result.image)

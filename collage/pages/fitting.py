@@ -1,0 +1,83 @@
+"""Fit a photo to a cell as the user directs, and tell what each of a page's cells would cost each photo."""
+
+import math
+import threading
+from collections.abc import Sequence
+from types import ModuleType
+
+import numpy as np
+
+from carriers.backend.batch import each
+from carriers.measure.content import Content
+from carriers.measure.damage import Damage, measure
+from carriers.measure.visibility import Visibility
+from carriers.methods import crop
+from carriers.retargeting import plan
+from carriers.sizes import Size
+from carriers.warps import AxisWarp, Warp, Window
+from collage.options import Design, Direction
+from collage.pages.margins import PageArea
+from collage.photos.album import ScoredPhoto
+from collage.photos.masks import painted_mask
+
+UNNOTICED = 0.02  # log of the squeeze that an uncut photo takes before it is padded instead
+FRAMING = {"uncut", "zoom", "pan", "keep"}  # the directions that decide a warp, beside the carrier
+
+remembering = threading.Lock()  # held around a photo's memories of its warps and damages
+
+
+def content_of(photo: ScoredPhoto, direction: Direction, visibility: Visibility, xp: ModuleType) -> Content:
+    return photo.analysis.content(
+        lambda: xp.asarray(photo.original.small_copy().rgb),
+        protect=painted_mask(direction.keep, photo.analysis.aspect),
+        visibility=visibility,
+        xp=xp,
+    )
+
+
+def plan_as_directed(content: Content, direction: Direction, size: Size, carrier: str) -> tuple[str, Warp, Damage]:
+    """Return the carrier used, its warp and its damage. The direction's carrier goes before the one given."""
+    carrier = direction.carrier or carrier
+    if direction.uncut and direction.carrier not in ("pad", "scale"):
+        fits = abs(math.log(content.kept_width(size))) < UNNOTICED and content.visibility.is_whole
+        carrier = "scale" if fits else "pad"
+    if not direction.framed:
+        return plan(content, size, carrier)
+    width, height = (extent / direction.zoom for extent in content.largest_window(size))
+    if direction.pan is None:
+        window = crop.best_window(content, width, height)[0]
+    else:
+        left, top = (
+            min(max(at - span / 2, 0), 1 - span) for at, span in zip(direction.pan, (width, height), strict=True)
+        )
+        window = left, top, left + width, top + height
+    warp = AxisWarp.of_window(window, content.xp)
+    return "crop", warp, measure(content, warp, size)
+
+
+def damage_matrix(
+    design: Design, photos: Sequence[ScoredPhoto], directions: Sequence[Direction], tiles: np.ndarray
+) -> np.ndarray:
+    """Return the damage of each photo (row) in each tile (column), by fitting it to every distinct cell."""
+    area = PageArea.of(design)
+    cells = [(box[2:], area.untrimmed(box)) for box in area.boxes(tiles)]
+    if len(set(cells)) == 1:
+        return np.zeros((len(photos), len(cells)))
+
+    def row(photo: ScoredPhoto, direction: Direction) -> list[float]:
+        request = direction.carrier or design.carrier, direction.model_dump_json(include=FRAMING)
+        contents: dict[Window, Content] = {}
+        damages = []
+        for size, seen in cells:
+            with remembering:
+                damage = photo.damages.get((request, size, seen))
+            if damage is None:
+                if seen not in contents:
+                    contents[seen] = content_of(photo, direction, Visibility(seen), np)
+                damage = plan_as_directed(contents[seen], direction, size, design.carrier)[2].total
+                with remembering:
+                    photo.damages[request, size, seen] = damage
+            damages.append(damage)
+        return damages
+
+    return np.array(list(each(np, row, photos, directions)))
