@@ -13,7 +13,7 @@ from scoring.vocabulary import RANKED_CARRIERS
 
 @pytest.fixture(scope="module")
 def scored(photos):
-    return collage.score(photos).photos
+    return collage.score([*photos, photos[1][:, 100:350]]).photos
 
 
 def test_select_runs_and_names_the_carrier_that_the_svms_rank_first(scored):
@@ -21,7 +21,7 @@ def test_select_runs_and_names_the_carrier_that_the_svms_rank_first(scored):
     for at, name in enumerate(RANKED_CARRIERS):
         selection = np.full((2, 3, 4), -1.0)
         selection[0, :, at] = selection[1, :, 0] = 1
-        told = replace(photo, analysis=replace(photo.analysis, selection=selection))
+        told = replace(photo, analysis=replace(photo.analysis, selection=selection), warps={})
         fitted = collage.retarget(told, (300, 400), "select")
         assert fitted.carrier == name == told.analysis.suggested_carriers[0]
         assert np.array_equal(fitted.image, collage.retarget(photo, (300, 400), name).image)

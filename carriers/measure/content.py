@@ -66,6 +66,7 @@ class Content:
         self.size: Size = size or (self.image.shape[1], self.image.shape[0])
         self.visibility, self.suggest = visibility, suggest
         self.xp: ModuleType = xp or namespace(self.image)
+        self._by_contrast = importance is None and objects is None
         importance = blur(self.detail, 3) if importance is None else importance
         self._maps = {"importance": importance, "bodies": bodies, "objects": objects}
         self._maps |= {"protect": protect, "remove": remove}
@@ -122,14 +123,18 @@ class Content:
     def rigid_things(self) -> Array:
         """How surely each cell shows a person, an animal or a main object, whose shape must not change."""
         things = self.importance if self._maps["objects"] is None else self._on_grid(self._maps["objects"])
-        subjects = self.xp.maximum(self.xp.maximum(things, self.bodies), self._touched(self.heads))
-        return subjects if self.protect is None else self.xp.maximum(subjects, self._on_grid(self.protect))
+        return self.xp.maximum(things, self._marked)
 
     @cached_property
     def indivisible(self) -> Array:
-        """How surely each cell shows something that no cut may run through: a rigid thing, or lettering."""
+        """How surely each cell shows something that no cut may run through: a known subject, or lettering."""
         lettering = self._touched(self.xp.asarray(self.subjects.lettering))
-        return self.xp.maximum(self.rigid_things, lettering) * self._wanted
+        return self.xp.maximum(self._marked if self._by_contrast else self.rigid_things, lettering) * self._wanted
+
+    @property
+    def _marked(self) -> Array:
+        people = self.xp.maximum(self.bodies, self._touched(self.heads))
+        return people if self.protect is None else self.xp.maximum(people, self._on_grid(self.protect))
 
     @cached_property
     def looks(self) -> Array:
@@ -217,6 +222,7 @@ class Content:
             **maps,
         )
         flipped.thumbnail = self.thumbnail.T  # which spares shrinking the photo again
+        flipped._by_contrast = self._by_contrast
         return flipped
 
     def narrowing(self, plan: Callable[["Content", Size], Warp], size: Size) -> Warp:

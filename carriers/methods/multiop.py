@@ -27,14 +27,14 @@ def plan(content: Content, size: Size) -> Warp:
 
 
 def _narrow(content: Content, size: Size) -> Warp:
-    colours = _colour_bins(content)
+    colours, is_masked = _colour_bins(content), content.protect is not None or content.remove is not None
     palette = _palette(content, colours, content.xp.ones((GRID, GRID)))
 
     def cost(warp: Warp) -> float:
         prints = footprint(warp, content.size, size, content.visibility)
         change = content.xp.abs(_palette(content, colours, prints.shown) - palette).sum() / 2
         damage = judge(content, warp, size, prints)
-        harm = STRICTNESS * damage.total - damage.quality + damage.unwanted
+        harm = damage.total if is_masked else STRICTNESS * damage.total - damage.quality
         return harm + COLOUR_COST * float(change)  # waits for the device
 
     return min(mixes(content, size), key=cost)

@@ -53,11 +53,11 @@ def choose_columns(content: Content, grid: Size, width: int) -> Array:
     columns = surviving(carve(grey, bias, removed), removed)
     if columns.shape[1] < width:
         subjects = SUBJECT_BIAS * resize_map(held_cells(content), grid)
-        columns = _widened(columns, width, grey, content.xp.maximum(bias, subjects))
+        columns = _widened(columns, width, grey, content.xp.maximum(bias, 0), subjects)
     return columns
 
 
-def _widened(columns: Array, width: int, grey: Array, bias: Array) -> Array:
+def _widened(columns: Array, width: int, grey: Array, bias: Array, subjects: Array) -> Array:
     """Repeat seams in rounds. Finding a round's seams by removing them spreads them.
 
     A round ends with the seams that cost no more than repeating the cheapest once again, so that the background is
@@ -68,9 +68,10 @@ def _widened(columns: Array, width: int, grey: Array, bias: Array) -> Array:
         fewest, most = (min(width - columns.shape[1], max(1, int(share * columns.shape[1]))) for share in GROWTH)
         pixels = columns + grey.shape[1] * xp.arange(len(columns))[:, None]
         copies = xp.bincount(pixels.ravel())[pixels] - 1
-        charged = xp.minimum(xp.take_along_axis(bias, columns, 1) + COPY_BIAS * copies, MASK_BIAS)
+        stretching = xp.take_along_axis(subjects, columns, 1) + COPY_BIAS * copies
+        charged = xp.minimum(xp.take_along_axis(bias, columns, 1) + stretching, MASK_BIAS)
         order = carve(xp.take_along_axis(grey, columns, 1), charged, most)
-        costs = xp.bincount(order.ravel(), charged.ravel())[:most] / len(columns)
+        costs = xp.bincount(order.ravel(), stretching.ravel())[:most] / len(columns)
         count = max(fewest, int((costs <= costs.min() + COPY_BIAS).sum()))  # waits for the device
         extra = columns[order < count].reshape(len(columns), count)
         columns = xp.sort(xp.concatenate([columns, extra], 1), 1)

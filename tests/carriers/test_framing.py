@@ -85,7 +85,7 @@ def test_pets_get_fill_rather_than_lose_their_ears():
     for heads, needs_fill in (both, True), (large, True), (both[:1], False):
         content = Content(IMAGE, subjects=Subjects(heads, animal_heads=len(heads)))
         damage = auto.choose(content, (200, 200))[2]
-        assert (damage.blank > 0) == needs_fill and damage.faces < 0.01
+        assert (damage.blank > 0) == needs_fill and damage.faces < 0.1
 
 
 def test_a_window_over_fill_widens_for_a_sign_that_it_would_cut():

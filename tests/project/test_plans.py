@@ -153,9 +153,9 @@ def test_a_released_plan_opens_whole():
 
 def test_a_released_bundle_opens_whole_and_its_short_last_page_can_be_edited():
     editor = collage.Editor(collage.open_project(RELEASED / "book.collage"))
-    boxes = [[cell.box for cell in editor.project.render(page=page).cells] for page in (0, 1)]
-    captioned = (200, 0, 100, 192)
-    assert boxes == [[(0, 0, 100, 200), (100, 0, 100, 200), captioned], [(0, 0, 99, 200), (99, 0, 201, 200)]]
+    boxes = [[item.placement.pixel_box for item in page.items] for page in editor.project.pages]
+    assert editor.project.warp_of(*editor.project.find(2)).caption
+    assert boxes == [[(0, 0, 100, 200), (100, 0, 100, 200), (200, 0, 100, 200)], [(0, 0, 99, 200), (99, 0, 201, 200)]]
     assert [(page.layout, page.seed) for page in editor.project.pages] == [("triptych", 7), ("auto", 7)]
     editor.direct(3, weight=2)
     assert editor.project.render(page=1).cells[0].box[2] > 165

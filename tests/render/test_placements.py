@@ -72,7 +72,8 @@ def test_source_xy_says_what_one_sees(album, photos, placements, corners):
             soft = cv2.GaussianBlur(photos[cell.photo + 1], (0, 0), 0.45 / cell.magnification)
             expected = cv2.remap(soft, np.nan_to_num(points), None, cv2.INTER_LINEAR)
             assert np.median(np.abs(inside(result.image, cell.box).astype(int) - expected)[seen]) <= 3
-    assert owners.max() <= 1 and ((owners == 0) != (result.image == (255, 0, 255)).all(2)).mean() < 0.012
+    outlines = cv2.morphologyEx(np.uint8(owners > 0), cv2.MORPH_GRADIENT, np.ones((5, 5))) > 0  # these are smoothed
+    assert owners.max() <= 1 and ((owners == 0) != (result.image == (255, 0, 255)).all(2))[~outlines].mean() < 0.002
 
 
 @pytest.mark.parametrize("hider", ["print", "clip"])

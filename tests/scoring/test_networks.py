@@ -76,8 +76,8 @@ def test_the_attribute_loss_is_a_squared_hinge_that_skips_unknown_labels():
 
 def test_a_predicted_curve_follows_the_prediction_but_never_exceeds_the_crop():
     exact = np.abs(LOG_CHANGES) / 3
-    damage = np.ones((2, 3, 4))
-    damage[0, 1] = 0.18, 0.01, 0.01, 0.01  # only the crop's prediction is within auto's reach
+    damage = np.ones((2, 3, 5))
+    damage[0, 1] = 0.01, 0.01, 0.01, 0.01, 0.18  # only the last, a crop by people's labels, shapes the curve
     for aspect, halved in (1.5, np.log(0.5)), (0.7, np.log(2)):
         curve = predicted_curve(exact, damage, aspect)
         assert np.interp([halved, -halved], LOG_CHANGES, curve) == pytest.approx([0.18, np.log(2) / 3], abs=0.01)
