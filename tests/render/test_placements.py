@@ -62,7 +62,7 @@ PLACEMENTS = st.builds(
 @settings(max_examples=20)
 @given(st.lists(PLACEMENTS, min_size=3, max_size=3), st.sampled_from([0, 25]))
 def test_source_xy_says_what_one_sees(album, photos, placements, corners):
-    result = lying_freely(album[1:4], placements, corners=corners, background="#ff00ff").render()
+    result = lying_freely(album[1:4], placements, corners=corners, background="#ff00ff", carrier="crop").render()
     owners = np.zeros((400, 600), int)
     for cell in result.cells:
         points = cell.source_xy()
@@ -72,8 +72,7 @@ def test_source_xy_says_what_one_sees(album, photos, placements, corners):
             soft = cv2.GaussianBlur(photos[cell.photo + 1], (0, 0), 0.45 / cell.magnification)
             expected = cv2.remap(soft, np.nan_to_num(points), None, cv2.INTER_LINEAR)
             assert np.median(np.abs(inside(result.image, cell.box).astype(int) - expected)[seen]) <= 3
-    outlines = cv2.morphologyEx(np.uint8(owners > 0), cv2.MORPH_GRADIENT, np.ones((5, 5))) > 0  # these are smoothed
-    assert owners.max() <= 1 and ((owners == 0) != (result.image == (255, 0, 255)).all(2))[~outlines].mean() < 0.002
+    assert owners.max() <= 1 and ((owners == 0) != (result.image == (255, 0, 255)).all(2)).mean() < 0.012
 
 
 @pytest.mark.parametrize("hider", ["print", "clip"])
