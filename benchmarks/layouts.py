@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import typer
@@ -46,6 +47,18 @@ def placement_row(kit: Kit, samples: list[Sample], scored: list[ScoredPhoto], **
     mixed, damage = filled(kit, samples[:first], scored[:first], **options)
     subjects, _ = filled(kit, samples[first:], scored[first:], **options)
     return [1 - np.mean(subjects.shown), 1 - mixed.share("whole"), np.mean(mixed.gaze), damage]
+
+
+def placement_rows(kit: Kit, samples: list[Sample], scored: list[ScoredPhoto]) -> Iterator[list[str]]:
+    row = functools.partial(placement_row, kit, samples)
+    found = {"`optimal`, by exact damage": row(scored)}
+    with mock.patch("collage.layout.problem.FEW_CELLS", 0):
+        found["by each photo's curve"] = row(scored)
+        found["by its exact crop curve, without the network"] = row(list(map(with_crop_curve, scored)))
+    found |= {f"`{name}`": row(scored, placement=name) for name in ("average", "greedy", "blind")}
+    for name, figures in found.items():
+        ratios = np.divide(figures, found["`average`"])
+        yield [name, *(f"{share:.1%} ({ratio:.2f})" for share, ratio in zip(figures, ratios, strict=True))]
 
 
 def time_rows(scored: list[ScoredPhoto]) -> Iterator[list[str]]:
