@@ -1,6 +1,8 @@
 """The Python API."""
 
+import dataclasses
 import itertools
+import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,14 +13,24 @@ from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.options import CollageOptions, Direction, MachineKeywords, MachineOptions, RetargetOptions
 from collage.options.design import DPI
-from collage.options.layouts import with_template_file
 from collage.pages import picking
 from collage.pages.arranging import Arranger
 from collage.pages.directing import directions_by_photo
 from collage.pages.items import PhotoItem
 from collage.pages.margins import PageArea
-from collage.photos.album import Given, Progress, Skipped, files_of, no_progress, open_background, score_all, score_one
+from collage.photos.album import (
+    Given,
+    Progress,
+    ScoredPhoto,
+    Skipped,
+    files_of,
+    no_progress,
+    open_picture,
+    score_all,
+    score_one,
+)
 from collage.photos.masks import read_mask
+from collage.photos.option_files import PICTURES, with_files
 from collage.photos.photo import Photo
 from collage.photos.sources import Source, expand
 from collage.project import plans
@@ -29,23 +41,23 @@ from collage.render import lettering
 
 def make(
     photos: Given | Iterable[Given],
-    size: Size | str = (3600, 2400),
-    layout: str | Path = "auto",
-    carrier: str = "auto",
-    gap: int | str = 0,
-    seed: int = 0,
+    size: Size | str | None = None,
+    layout: str | Path | None = None,
+    carrier: str | None = None,
+    gap: int | str | None = None,
+    seed: int | None = None,
     *,
     progress: Progress = no_progress,
     **options: Any,
 ) -> Collage:
-    """Make a collage.
+    """Make a collage. An option that is left out has its style's value, or else that of `CollageOptions`.
 
     Parameters
     ----------
     photos : paths of files or folders, patterns, bytes, open files, PIL images or RGB uint8 arrays.
         One that cannot be read is listed in the result's `skipped`.
     size : (width, height) in pixels, or text such as "1920x1080", "A4" or "30x20cm".
-    layout : "auto", "rows", "columns", "grid", "hero", or a template's name or file.
+    layout : "auto", "rows", "columns", "grid", "hero", "pile", "blend", or a template's name or file.
     carrier : how photos are fitted to their cells: "auto", "select" or one of `carriers.names()`.
     gap : between the cells and around them: pixels, or text such as "3mm".
     seed : the same seed gives the same collage, and another seed another arrangement.
@@ -59,7 +71,8 @@ def make(
     """
     if options.get("per_page"):
         raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
-    options |= {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
+    given = {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
+    options |= {name: value for name, value in given.items() if value is not None}
     return arrange(photos, progress=progress, **options).render(progress=progress)
 
 
@@ -67,6 +80,7 @@ def arrange(
     photos: Given | Iterable[Given],
     *,
     background_photo: Source | Photo | None = None,
+    logo: Source | Photo | None = None,
     progress: Progress = no_progress,
     **options: Any,
 ) -> Project:
@@ -75,13 +89,15 @@ def arrange(
     Parameters
     ----------
     background_photo : a picture to lie behind the cells.
+    logo : a picture to lie in a corner of each page.
     options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`,
         and of `collage.options.MachineOptions`: `cache`, `device` and `model_dir`.
     """
     machine = _machine_among(options)
-    wanted = checked_options(options)
-    background, sources = open_background(background_photo), expand(photos)  # type: ignore[arg-type]
-    files = files_of([*sources, background, options.get("layout")])  # a layout may be a template's file
+    options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
+    background, mark = (open_picture(options.pop(name, None)) for name in PICTURES)
+    wanted, sources = checked_options(options), expand(photos)  # type: ignore[arg-type]
+    files = [*files_of([*sources, background, mark]), *named]
     scored, skipped = score_all(sources, machine, progress)
     directions, left_out = directions_by_photo([*scored, *skipped], wanted.directions), list[Skipped]()
     if wanted.pick:
@@ -89,13 +105,28 @@ def arrange(
         if len(required) > wanted.pick:
             raise CollageError(f"{len(required)} photos have directions, but only {wanted.pick} are to be picked.")
         scored, left_out = picking.pick(scored, wanted.pick, required)
+    if wanted.repeat and wanted.has_shape:
+        scored, sources = _with_repeats(scored, sources, wanted)
     by_id, ids = {photo.index: photo for photo in scored}, itertools.count()
     items = [PhotoItem(id=next(ids), photo_id=id, direction=directions.get(id, Direction())) for id in by_id]
     pages = tuple(Arranger(wanted.design, by_id).paginate(items, wanted.per_page, ids))
     paged = wanted.per_page is not None
     return Project(
-        wanted.design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged
+        wanted.design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged, logo=mark
     )
+
+
+def _with_repeats(
+    scored: list[ScoredPhoto], sources: list[Source], wanted: CollageOptions
+) -> tuple[list[ScoredPhoto], list[Source]]:
+    """Give photos again, as if the user had, until every page has as many as its shape needs."""
+    from collage.layout.polygons import photos_needed, shape_of
+
+    needed = photos_needed(shape_of(wanted))
+    missing = needed * math.ceil(len(scored) / (wanted.per_page or len(scored))) - len(scored)
+    again = list(itertools.islice(itertools.cycle(scored), max(0, missing)))
+    repeats = [dataclasses.replace(photo, index=index) for index, photo in enumerate(again, len(sources))]
+    return scored + repeats, sources + [sources[photo.index] for photo in again]
 
 
 def _machine_among(keywords: dict[str, Any]) -> MachineOptions:
@@ -107,7 +138,7 @@ def _machine_among(keywords: dict[str, Any]) -> MachineOptions:
 
 def checked_options(options: dict[str, Any]) -> CollageOptions:
     """Refuse all that can be refused before a photo is read."""
-    wanted = CollageOptions.checked(**with_template_file(options))
+    wanted = CollageOptions.checked(**options)
     PageArea.of(wanted)
     for text in filter(None, [wanted.title, *(direction.caption for direction in wanted.directions.values())]):
         lettering.check_letters(text)

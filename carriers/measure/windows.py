@@ -7,13 +7,16 @@ from carriers.measure.damage import FACE_COST, face_damage, remnant_harm
 from carriers.measure.framing import framing_damage
 
 
-def window_costs(content: Content, lefts: Array, rights: Array, tops: Array, bottoms: Array) -> Array:
+def window_costs(
+    content: Content, lefts: Array, rights: Array, tops: Array, bottoms: Array, worth: Array | None = None
+) -> Array:
     """Return the damage, before it saturates, of each pairing of a vertical with a horizontal extent.
 
     This is `damage.measure` in closed form, for all crops at once. The shape is (len(tops), len(lefts)).
+    `worth` is a map to use in place of the content's own.
     """
     xp, visibility = content.xp, content.visibility
-    mask = xp.asarray(visibility.mask)
+    mask, worth = xp.asarray(visibility.mask), content.worth if worth is None else worth
     # Where the columns and the rows of the visibility mask fall in the photo, for each extent.
     across = lefts[:, None] + (rights - lefts)[:, None] * xp.asarray(visibility.edges(0))
     down = tops[:, None] + (bottoms - tops)[:, None] * xp.asarray(visibility.edges(1))
@@ -35,7 +38,7 @@ def window_costs(content: Content, lefts: Array, rights: Array, tops: Array, bot
 
     room = (across[:, -1] - across[:, 0])[:, None], (down[:, -1] - down[:, 0])[:, None, None]
     faces = face_damage(content, shown(content.faces), shown(content.heads), room)
-    costs = xp.maximum(content.worth.sum() - inside(content.worth[None])[..., 0], 0) + FACE_COST * faces
+    costs = xp.maximum(worth.sum() - inside(worth[None])[..., 0], 0) + FACE_COST * faces
     costs = costs + framing_damage(content, shown, masks_shown, room)
     return costs if content.remove is None else costs + remnant_harm(inside(content.unwanted[None])[..., 0])
 

@@ -21,12 +21,15 @@ class Rule(NamedTuple):
     text: str
 
 
-def assign_tiles(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
-    """Return each photo's tile, by the problem's placement. Pins, locks and the order hold."""
+def assign_tiles(problem: LayoutProblem, tiles: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
+    """Return each photo's tile, by the problem's placement. Pins, locks and the order hold.
+
+    `costs`, of each photo in each tile, stand in for the problem's own.
+    """
     required = {rule.photo: rule.tile for rule in rules(problem, tiles)}
     if problem.in_turn:
         return _in_turn(problem, tiles, required)
-    costs = problem.costs(tiles)
+    costs = problem.costs(tiles) if costs is None else costs.copy()
     if problem.jitter:
         costs += problem.jitter * np.random.default_rng(problem.seed).random(costs.shape)
     for photo, tile in required.items():

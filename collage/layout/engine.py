@@ -10,7 +10,7 @@ from collage.layout.locks import around_locks
 from collage.layout.nudging import with_weights_shown
 from collage.layout.problem import FREE, LayoutProblem
 from collage.layout.registry import layouts_by
-from collage.layout.tiles import WHOLE_CANVAS, likeness
+from collage.layout.tiles import WHOLE_CANVAS, areas, likeness
 from collage.layout.weighted import assign_by_weight, outgrown
 
 DISTINCT = 0.8  # the most likeness between two alternatives; by judgement, more looks like the same layout
@@ -59,4 +59,4 @@ def _candidates(problem: LayoutProblem, layout: str | np.ndarray, regions: np.nd
         ]
     judge = problem if layout == "auto" and not problem.ordered else replace(problem, balance=FREE)
     found = [with_weights_shown(judge, tiles) for tiles in found]
-    return sorted(found, key=lambda tiles: (outgrown(problem.weights, tiles).sum(), judge.cost(tiles)))
+    return sorted(found, key=lambda tiles: (outgrown(problem.weights, areas(tiles)).sum(), judge.cost(tiles)))

@@ -49,7 +49,7 @@ def _region_by_region(
 
 def _within(problem: LayoutProblem, layout: str, group: np.ndarray, region: np.ndarray) -> list[np.ndarray]:
     width, height = np.rint((region[2:] - region[:2]) * problem.size).astype(int).tolist()
-    photos = [replace(problem.photos[photo], cell=None, anchor=None, leaving=None) for photo in group]
+    photos = [replace(problem.photos[photo], cell=None, anchor=None, leaving=None, shunned=None) for photo in group]
     part = replace(problem, photos=photos, size=(width, height), alike=problem.alike[:0])
     if not part.has_room:
         return []

@@ -19,7 +19,7 @@ SHORTFALL_COST = 6.0  # per unit of log area: more than ruining a photo or two
 def with_weights_shown(problem: LayoutProblem, tiles: np.ndarray, held: Held = ()) -> np.ndarray:
     """Move dividers until each photo that is to be bigger clearly is, if they can."""
     for _ in range(ROUNDS):
-        lacking = np.flatnonzero(outgrown(problem.weights, tiles))
+        lacking = np.flatnonzero(outgrown(problem.weights, areas(tiles)))
         if not len(lacking):
             break
         lighter = np.flatnonzero(problem.weights < problem.weights[lacking].max())
@@ -32,7 +32,7 @@ def settled(problem: LayoutProblem, tiles: np.ndarray, photos: Sequence[int], he
     """Move each divider beside these photos, in turn, to where the layout costs least."""
 
     def cost(tiles: np.ndarray) -> float:
-        return problem.cost(tiles) + SHORTFALL_COST * shortfalls(problem.weights, tiles).sum()
+        return problem.cost(tiles) + SHORTFALL_COST * shortfalls(problem.weights, areas(tiles)).sum()
 
     for photo in photos:
         for side in range(4):

@@ -11,7 +11,7 @@ from carriers.measure.curve import LOG_CHANGES
 from carriers.sizes import Size
 from carriers.warps import Window
 from collage.layout.annealing import REACH, STEP, Prices, layout_cost, price_matrix
-from collage.layout.tiles import cell_numbers, overlaps
+from collage.layout.tiles import areas, cell_numbers, overlaps, shared_areas
 
 CHANGES = np.arange(-REACH, REACH + STEP / 2, STEP)
 # These were chosen by judgement, not fitted. A loss of 1 is a ruined photo.
@@ -23,6 +23,7 @@ NEARLY = 0.07  # of a typical tile's side: edges closer than this should line up
 FEW_CELLS = 16  # up to this many fixed cells, every photo is tried in each
 TIE_BREAKING = 1e-4  # of the other costs, beside the exact damage
 STRAYING = 2.0  # cost of lying a whole canvas away from an anchor
+HIDDEN = 0.6  # cost of faces in a tile that a site draws over entirely
 STAYING = 0.25  # cost of keeping the very tile that a shuffle should leave
 
 
@@ -42,12 +43,14 @@ class LayoutPhoto:
     locked: Window | None = None  # the tile that it keeps
     anchor: Window | None = None  # a tile that it stays near
     leaving: Window | None = None  # a tile that it should get away from
+    shunned: Window | None = None  # a part of the region that would hide its faces
 
     def cost_of_lying(self, tiles: np.ndarray) -> np.ndarray | float:
         """Return the cost of each tile's position, apart from its shape and size."""
+        hidden = HIDDEN * shared_areas(tiles, np.array(self.shunned)) / areas(tiles) if self.shunned else 0.0
         if self.anchor:
-            return STRAYING * np.abs(tiles - self.anchor).mean(1)
-        return STAYING * overlaps(tiles, np.array(self.leaving)) if self.leaving else 0.0
+            return hidden + STRAYING * np.abs(tiles - self.anchor).mean(1)
+        return hidden + (STAYING * overlaps(tiles, np.array(self.leaving)) if self.leaving else 0.0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class LayoutProblem:
     jitter: float = 0.0  # the most random cost to add, so that another seed changes a fixed layout too
     balance: tuple[float, float] = BALANCED
     damages: Callable[[np.ndarray], np.ndarray] | None = None  # exactly, of each photo in each of some tiles; slow
+    columns: int | None = None  # of a grid
     exact: bool = False  # whether `costs` uses that, in place of the curves
 
     def __len__(self) -> int:
@@ -134,7 +138,7 @@ class LayoutProblem:
 
     @cached_property
     def _attached(self) -> list[tuple[int, LayoutPhoto]]:
-        return [(photo, item) for photo, item in enumerate(self.photos) if item.anchor or item.leaving]
+        return [(photo, item) for photo, item in enumerate(self.photos) if item.anchor or item.leaving or item.shunned]
 
     def honours_pins(self, tiles: np.ndarray) -> bool:
         return all(item.cell in (None, number) for item, number in zip(self.photos, cell_numbers(tiles), strict=True))

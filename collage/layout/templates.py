@@ -23,6 +23,7 @@ def tiles_for(layout: str, template: str, size: Size) -> np.ndarray | None:
 
 
 def with_cells(count: int) -> list[np.ndarray]:
-    """Return the built-in templates of this many cells, both as they are and on their sides."""
-    fitting = [np.array(tiles) for tiles in templates.built_in().values() if len(tiles) == count]
+    """Return the built-in templates of this many upright cells, both as they are and on their sides."""
+    upright = [tiles for name, tiles in templates.built_in().items() if not templates.slant_of(name, "")]
+    fitting = [np.array(tiles) for tiles in upright if len(tiles) == count]
     return [turned for tiles in fitting for turned in (tiles, transposed(tiles))]

@@ -44,10 +44,14 @@ def is_partition(tiles: np.ndarray) -> bool:
     return bool(inside and overlapping.sum() == len(tiles) and abs(areas(tiles).sum() - 1) < 1e-9)
 
 
+def shared_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    low, high = np.maximum(first[..., :2], second[..., :2]), np.minimum(first[..., 2:], second[..., 2:])
+    return (high - low).clip(0).prod(-1)
+
+
 def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return the area that tiles share over the area that they cover together. The two arrays are broadcast."""
-    low, high = np.maximum(first[..., :2], second[..., :2]), np.minimum(first[..., 2:], second[..., 2:])
-    common = (high - low).clip(0).prod(-1)
+    common = shared_areas(first, second)
     return common / (areas(first) + areas(second) - common)
 
 

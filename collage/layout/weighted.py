@@ -13,9 +13,9 @@ WORK_LIMIT = 3.0  # in CP-SAT's deterministic seconds, so that every machine get
 CLEARLY = 1.25  # times the area of another: by judgement, the least that reads as bigger when the shapes differ
 
 
-def shortfalls(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+def shortfalls(weights: np.ndarray, cell_areas: np.ndarray) -> np.ndarray:
     """Return the log of how far each photo of a weight above 1 is from being clearly bigger than lighter ones."""
-    sizes, found = np.log(areas(tiles)), np.zeros(len(weights))
+    sizes, found = np.log(cell_areas), np.zeros(len(weights))
     for photo in np.flatnonzero(weights > 1):
         lighter = weights < weights[photo]
         lead = np.log(np.minimum(CLEARLY, np.sqrt(weights[photo] / weights[lighter])))
@@ -23,9 +23,9 @@ def shortfalls(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
     return found
 
 
-def outgrown(weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+def outgrown(weights: np.ndarray, cell_areas: np.ndarray) -> np.ndarray:
     """Tell which photos are to be bigger, but are not clearly so."""
-    return shortfalls(weights, tiles) > 0
+    return shortfalls(weights, cell_areas) > 0
 
 
 def assign_by_weight(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:

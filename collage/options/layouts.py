@@ -9,14 +9,15 @@ from collage.options import templates
 from collage.options.checked import ANY_CASE
 
 LAYOUTS = ("auto", "rows", "columns", "grid", "hero")  # each is the file of that name in collage/layout
+OVERLAPPING = ("pile", "blend")  # these start from the cells of "auto"
 
 
 def layout_names() -> list[str]:
-    return [*LAYOUTS, *templates.built_in()]
+    return [*LAYOUTS, *OVERLAPPING, *templates.built_in()]
 
 
 def _layout(name: str) -> str:
-    if name not in LAYOUTS and name not in templates.built_in():
+    if name not in layout_names():
         raise ValueError(f"Choose {', '.join(layout_names())}, or a template file, not {name!r}.")
     return name
 

@@ -32,6 +32,17 @@ PRESETS = {
 _LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(px|mm|cm|inches|inch|in|")?'
 
 
+def plain_name(text: str) -> str:
+    """Spell a size as `PRESETS` does."""
+    return re.sub(r"\s+|(?<=[a-z\d])[-_](?=[a-z])", "", text.lower())
+
+
+def parse_share(value: Any) -> float | None:
+    """Return the share that a text such as "2.5%" means, or None for any other value."""
+    match = isinstance(value, str) and re.fullmatch(r"(\d{1,2}(?:[.,]\d*)?|\.\d+)\s*%", value.strip())
+    return float(match[1].replace(",", ".")) / 100 if match else None
+
+
 def parse_size(value: Any, dpi: int) -> Any:
     """Turn text into a width and a height in pixels. Anything else passes through.
 
@@ -40,7 +51,7 @@ def parse_size(value: Any, dpi: int) -> Any:
     """
     if not isinstance(value, str):
         return value
-    text = re.sub(r"\s+|(?<=[a-z\d])[-_](?=[a-z])", "", value.lower())
+    text = plain_name(value)
     name = text.removesuffix("landscape").removesuffix("portrait")
     match = re.fullmatch(f"{_LENGTH}[x×*]{_LENGTH}", PRESETS.get(name, name))
     if not match:
@@ -58,7 +69,7 @@ def parse_length(value: Any, dpi: int) -> Any:
         return value
     match = re.fullmatch(_LENGTH, "".join(value.lower().split()))
     if not match:
-        raise ValueError(f"Write it in pixels or with a unit, such as 12, 3mm or 0.125in, not {value!r}.")
+        raise ValueError(f"Write it in pixels or with a unit, such as 12, 3mm, 0.125in or 2%, not {value!r}.")
     return _pixels(match[1], match[2], dpi)
 
 

@@ -8,14 +8,22 @@ from collage.errors import CollageError
 
 FOLDER = Path(__file__).parents[2] / "assets" / "templates"
 MOST_CELLS, MOST_CHARACTERS = 60, 50_000
+MOST_SLANT = 30  # degrees
+_SLANT = re.compile(r"\bslant\s*[=:]\s*(-?\d{1,3}(?:\.\d*)?)")
 Tiles = tuple[tuple[float, float, float, float], ...]  # left, top, right and bottom of each cell, in fractions
 
 
 @functools.cache
 def built_in() -> dict[str, Tiles]:
     """Return the tiles of each template that comes with the package, the fewest first."""
-    found = {path.stem: parse(read(path)) for path in sorted(FOLDER.glob("*.txt"))}
+    found = {name: parse(text) for name, text in _built_in_texts().items()}
     return dict(sorted(found.items(), key=lambda item: len(item[1])))
+
+
+def slant_of(layout: str, template: str) -> float:
+    """Return the degrees by which the cuts lean in a template's text or, without one, in a built-in template."""
+    found = _SLANT.search(_without_comments(template or _built_in_texts().get(layout, "")))
+    return float(found[1]) if found else 0.0
 
 
 def read(path: Path) -> str:
@@ -34,7 +42,9 @@ def parse(text: str) -> Tiles:
     """
     if len(text) > MOST_CHARACTERS:
         raise CollageError(f"A template may have at most {MOST_CHARACTERS} characters.")
-    lines = re.split(r"[/\r\n]", re.sub(r"#.*", "", text.casefold()))
+    if abs(slant_of("", text)) > MOST_SLANT:
+        raise CollageError(f"A template's cuts may slant by at most {MOST_SLANT} degrees.")
+    lines = re.split(r"[/\r\n]", _SLANT.sub("", _without_comments(text)))
     rows = list(filter(None, (re.findall(r"""[^\s,;|"']+""", line) for line in lines)))
     if not rows:
         raise CollageError("The template has no cells.")
@@ -54,3 +64,12 @@ def parse(text: str) -> Tiles:
             raise CollageError(f"The cell {name!r} of the template is not one rectangle.")
         tiles.append((left / len(rows[0]), top / len(rows), right / len(rows[0]), bottom / len(rows)))
     return tuple(tiles)
+
+
+@functools.cache
+def _built_in_texts() -> dict[str, str]:
+    return {path.stem: read(path) for path in sorted(FOLDER.glob("*.txt"))}
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"#.*", "", text.casefold())

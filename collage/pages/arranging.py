@@ -5,18 +5,21 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from carriers.measure.curve import loss_curve
+from carriers.measure.visibility import ALL_SEEN
+from carriers.methods.closing import MOST_ENLARGEMENT
+from carriers.warps import Window
 from collage.errors import CollageError
 from collage.layout import templates
 from collage.layout.engine import lay_out
 from collage.layout.problem import LayoutPhoto, LayoutProblem
 from collage.layout.tiles import WHOLE_CANVAS, merged
 from collage.options import Design
-from collage.pages.fitting import damage_matrix
+from collage.pages.fitting import content_of, damage_matrix
 from collage.pages.items import PhotoItem
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
@@ -24,8 +27,11 @@ from collage.pages.picking import alike_pairs
 from collage.photos.album import ScoredPhoto
 from collage.photos.masks import painted_mask
 
+if TYPE_CHECKING:  # only shapes and piles need these, and their imports are slow
+    from collage.layout.framing import Interest
+    from collage.pages.piles import Piler
+
 LEGIBLE_FACE = 0.022  # height, over the side of a square as large as the canvas: 5 mm on A4
-MOST_ENLARGEMENT = 1.3  # by judgement, more starts to look soft
 SHUFFLING = 0.3  # the most random cost with which fixed cells are shuffled: about that of a hard crop
 
 Position = Literal["anywhere", "near", "elsewhere"]  # where photos should lie, compared with where they do
@@ -76,33 +82,64 @@ class Arranger:
             handmade=page.handmade and position == "near", hand_set=page.hand_set if same_cells else ()
         )
         if not page.photo_items:
-            return [fresh.updated(tiles={})]
+            return [fresh.updated(tiles={}, regions={})]
+        if page.layout == "pile":
+            return self.piler(page, position, choices=choices).layouts(fresh)
+        if self.design.has_shape:
+            from collage.pages import shapes  # only a shape needs shapely
+
+            return shapes.layouts(
+                fresh, self.design, self.problem(page, position, choices=choices), self.interests(page)
+            )
         jitter = SHUFFLING if position == "elsewhere" and same_cells else 0.0
         problem = self.problem(page, position, choices=choices, jitter=jitter)
         cells = page.tile_array() if same_cells else templates.tiles_for(page.layout, page.template, self.design.size)
         locked = {item.locked for item in problem.photos if item.locked}
         free = np.array([tile for tile in page.tiles.values() if tile not in locked]).reshape(-1, 4)
-        found = lay_out(problem, page.layout if cells is None else cells, merged(free) if locked else WHOLE_CANVAS)
+        name = "auto" if page.layout == "blend" else page.layout
+        found = lay_out(problem, name if cells is None else cells, merged(free) if locked else WHOLE_CANVAS)
         return [fresh.on_tiles(tiles, self.design) for tiles in found]
+
+    def piler(self, page: Page, position: Position = "anywhere", **changes: Any) -> "Piler":
+        from collage.pages.piles import Piler
+
+        return Piler(self.design, self.problem(page, position, **changes), self.interests(page))
+
+    def interests(self, page: Page) -> list["Interest"]:
+        from collage.layout.framing import Interest
+
+        items = page.photo_items
+        return [Interest.of(content_of(self.photos[item.photo_id], item.direction, ALL_SEEN, np)) for item in items]
 
     def problem(self, page: Page, position: Position = "anywhere", **changes: Any) -> LayoutProblem:
         """Describe a page's photos to a layout."""
         area, items = PageArea.of(self.design), page.photo_items
-        photos = [self._layout_photo(item, page, position) for item in items]
-        scored, directions = [self.photos[item.photo_id] for item in items], [item.direction for item in items]
+        windows, shunned = page.windows(self.design), None
+        if area.avatar and not self.design.has_shape:
+            shunned = tuple(((np.reshape(area.avatar, (2, 2)) - area.origin) / area.region).ravel().tolist())
+        photos = [self._layout_photo(item, page, windows.get(item.id), position, shunned) for item in items]
+        scored = [self.photos[item.photo_id] for item in items]
         alike, ordered = alike_pairs(scored), self.design.order != "free"
         problem = LayoutProblem(photos, area.region, area.gap, alike, ordered, self.design.placement, page.seed)
-        return replace(problem, damages=functools.partial(damage_matrix, self.design, scored, directions), **changes)
+        damages = functools.partial(damage_matrix, self.design, page, scored)
+        return replace(problem, damages=damages, columns=self.design.columns, **changes)
 
-    def _layout_photo(self, item: PhotoItem, page: Page, position: Position) -> LayoutPhoto:
-        photo, direction, tile = self.photos[item.photo_id], item.direction, page.tiles.get(item.id)
+    def _layout_photo(
+        self, item: PhotoItem, page: Page, tile: Window | None, position: Position, shunned: Window | None
+    ) -> LayoutPhoto:
+        photo, direction = self.photos[item.photo_id], item.direction
         analysis = photo.analysis
         curve, pixels = analysis.loss_curve, math.prod(analysis.size)
         if direction.keep:
             protect = painted_mask(direction.keep, analysis.aspect)
             curve = loss_curve(analysis.content(photo.original.small_copy().rgb, protect=protect))
-        if direction.locked and not page.tiles and item.is_placed:
-            raise CollageError(f"{photo.name} is locked where it lies, which is in no cell. Unlock it first.")
+        stays_possible = bool(page.regions if self.design.has_shape else page.tiles)
+        if page.layout == "pile":
+            stays_possible = not (page.tiles or page.regions)
+        if direction.locked and item.is_placed and not stays_possible:
+            raise CollageError(
+                f"{photo.name} is locked where it lies, which is in no cell of this layout. Unlock it first."
+            )
         return LayoutPhoto(
             photo.name,
             analysis.aspect,
@@ -116,4 +153,5 @@ class Arranger:
             locked=tile if direction.locked else None,
             anchor=tile if position == "near" else None,
             leaving=tile if position == "elsewhere" else None,
+            shunned=shunned if len(analysis.heads) else None,
         )

@@ -11,12 +11,14 @@ from carriers.backend.batch import each
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage, measure
 from carriers.measure.visibility import Visibility
-from carriers.methods import crop
+from carriers.methods import closing, crop
 from carriers.retargeting import plan
 from carriers.sizes import Size
-from carriers.warps import AxisWarp, Warp, Window
+from carriers.warps import AxisWarp, Warp
 from collage.options import Design, Direction
-from collage.pages.margins import PageArea
+from collage.pages.items import PhotoItem
+from collage.pages.page import Page
+from collage.pages.views import View, default_carrier
 from collage.photos.album import ScoredPhoto
 from collage.photos.masks import painted_mask
 
@@ -41,6 +43,9 @@ def plan_as_directed(content: Content, direction: Direction, size: Size, carrier
     if direction.uncut and direction.carrier not in ("pad", "scale"):
         fits = abs(math.log(content.kept_width(size))) < UNNOTICED and content.visibility.is_whole
         carrier = "scale" if fits else "pad"
+    if carrier == "closing" and not direction.framed:
+        closer = closing.plan(content, size)
+        return "crop", closer, measure(content, closer, size)
     if not direction.framed:
         return plan(content, size, carrier)
     width, height = (extent / direction.zoom for extent in content.largest_window(size))
@@ -55,29 +60,30 @@ def plan_as_directed(content: Content, direction: Direction, size: Size, carrier
     return "crop", warp, measure(content, warp, size)
 
 
-def damage_matrix(
-    design: Design, photos: Sequence[ScoredPhoto], directions: Sequence[Direction], tiles: np.ndarray
-) -> np.ndarray:
-    """Return the damage of each photo (row) in each tile (column), by fitting it to every distinct cell."""
-    area = PageArea.of(design)
-    cells = [(box[2:], area.untrimmed(box)) for box in area.boxes(tiles)]
+def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], tiles: np.ndarray) -> np.ndarray:
+    """Return the damage of each of a page's photos (row) in each tile (column), by fitting it to each distinct cell."""
+    tiled, carrier = page.on_tiles(tiles, design), default_carrier(page, design)
+    views = [View.of(tiled, item, design) for item in tiled.photo_items]
+    cells = [(view.placement.size, view.clear, view.placement.clip) for view in views]
     if len(set(cells)) == 1:
         return np.zeros((len(photos), len(cells)))
+    visibilities = [view.visibility(design) for view in views]
 
-    def row(photo: ScoredPhoto, direction: Direction) -> list[float]:
-        request = direction.carrier or design.carrier, direction.model_dump_json(include=FRAMING)
-        contents: dict[Window, Content] = {}
+    def row(photo: ScoredPhoto, item: PhotoItem) -> list[float]:
+        request = item.direction.carrier or carrier, item.direction.model_dump_json(include=FRAMING)
+        contents: dict[object, Content] = {}
         damages = []
-        for size, seen in cells:
+        for (size, *seen), visibility in zip(cells, visibilities, strict=True):
+            key = request, size, *seen
             with remembering:
-                damage = photo.damages.get((request, size, seen))
+                damage = photo.damages.get(key)
             if damage is None:
-                if seen not in contents:
-                    contents[seen] = content_of(photo, direction, Visibility(seen), np)
-                damage = plan_as_directed(contents[seen], direction, size, design.carrier)[2].total
+                if key[2:] not in contents:
+                    contents[key[2:]] = content_of(photo, item.direction, visibility, np)
+                damage = plan_as_directed(contents[key[2:]], item.direction, size, carrier)[2].total
                 with remembering:
-                    photo.damages[request, size, seen] = damage
+                    photo.damages[key] = damage
             damages.append(damage)
         return damages
 
-    return np.array(list(each(np, row, photos, directions)))
+    return np.array(list(each(np, row, photos, page.photo_items)))

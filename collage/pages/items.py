@@ -15,7 +15,8 @@ from collage.pages.stored_warp import StoredWarp
 Id = Annotated[int, Field(ge=0, le=1_000_000)]
 Position = Annotated[float, Field(ge=-LONGEST_SIDE, le=LONGEST_SIDE)]
 Extent = Annotated[float, Field(gt=0, le=LONGEST_SIDE)]
-Polygon = Annotated[tuple[tuple[Fraction, Fraction], ...], Field(min_length=3, max_length=2000)]
+Polygon = Annotated[tuple[tuple[Fraction, Fraction], ...], Field(min_length=3, max_length=20_000)]
+Veil = Annotated[str, Field(max_length=1_000_000)]  # how opaque each part of a box is: a grey PNG, in base 64
 
 
 class Placement(Checked):
@@ -24,12 +25,23 @@ class Placement(Checked):
     box: tuple[Position, Position, Extent, Extent]  # x, y, width and height, before it is turned
     angle: float = Field(default=0.0, ge=-360, le=360)  # degrees clockwise, about the box's middle
     clip: Polygon | None = None  # only what is inside shows; in fractions of the box
+    more_clips: tuple[Polygon, ...] = Field(default=(), max_length=1000)  # its holes, and its separate parts
+    veil: Veil | None = None
     feather: float = Field(default=0.0, ge=0, le=LONGEST_SIDE)  # it fades out over this width inside its outline
 
     @property
     def is_plain(self) -> bool:
         """Whether it is an upright rectangle with hard edges."""
-        return not (self.angle or self.clip or self.feather)
+        return not (self.angle or self.clip or self.feather or self.veil)
+
+    @property
+    def rings(self) -> tuple[Polygon, ...]:
+        """Its outlines, in fractions of the box. What lies inside an odd number of them shows."""
+        return (self.clip, *self.more_clips) if self.clip else (((0, 0), (1, 0), (1, 1), (0, 1)),)
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.box[0] + self.box[2] / 2, self.box[1] + self.box[3] / 2
 
     @property
     def pixel_box(self) -> Box:
@@ -71,6 +83,9 @@ class PhotoItem(Checked):
     @property
     def is_placed(self) -> bool:
         return self.placement != UNPLACED
+
+    def at(self, placement: Placement) -> "PhotoItem":
+        return self.model_copy(update={"placement": placement})
 
     def directed(self, **changes: object) -> "PhotoItem":
         return self.model_copy(update={"direction": self.direction.changed(**changes)})

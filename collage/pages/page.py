@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,11 @@ from pydantic import Field
 
 from carriers.warps import Window
 from collage.errors import CollageError
-from collage.layout.tiles import cell_numbers
-from collage.options import Design
+from collage.layout.tiles import areas, cell_numbers
+from collage.options import Design, templates
 from collage.options.checked import Checked
-from collage.options.layouts import LAYOUTS, LayoutName, TemplateText
-from collage.pages.items import Id, Item, PhotoItem, Placement
+from collage.options.layouts import LAYOUTS, OVERLAPPING, LayoutName, TemplateText
+from collage.pages.items import UNPLACED, Id, Item, PhotoItem, Placement, Veil
 from collage.pages.margins import PageArea
 
 
@@ -21,7 +22,8 @@ class Page(Checked):
     """`items` run from back to front. Among the photos, that is also the order that a layout may keep.
 
     Where a layout has divided the canvas, `tiles` holds its rectangle for each photo item, by the item's id, and
-    their boxes follow from those. Drawing reads only the placements.
+    their boxes follow from those. In a shape, `regions` holds their polygons instead, as well-known text, with the
+    shape's long side as 1. The prints of a pile have neither. Drawing reads only the placements.
     """
 
     id: Id
@@ -31,7 +33,10 @@ class Page(Checked):
     handmade: bool = False  # cells were moved by hand, so later changes disturb them as little as they can
     hand_set: tuple[tuple[int, float], ...] = ()  # the axis and position of each divider that was moved by hand
     tiles: dict[int, Window] = Field(default_factory=dict)
+    regions: dict[int, str] = Field(default_factory=dict)
     items: tuple[Item, ...] = ()
+    veils: dict[int, Veil] = Field(default_factory=dict)  # of a blend, from a plan
+    veiled: str = ""  # a fingerprint of the warps and the boxes that those are for
 
     @property
     def photo_items(self) -> list[PhotoItem]:
@@ -39,7 +44,7 @@ class Page(Checked):
 
     @property
     def has_template(self) -> bool:
-        return bool(self.template) or self.layout not in LAYOUTS
+        return bool(self.template) or self.layout not in LAYOUTS + OVERLAPPING
 
     @property
     def has_fixed_cells(self) -> bool:
@@ -48,7 +53,34 @@ class Page(Checked):
 
     @property
     def may_overlap(self) -> bool:
-        return not all(item.id in self.tiles and not item.placement.angle for item in self.items)
+        """Whether an item may hide part of another."""
+        in_cells = all(item.id in (self.tiles or self.regions) and not item.placement.angle for item in self.items)
+        return self.layout == "blend" or not in_cells
+
+    def cell_of(self, item: PhotoItem) -> object:
+        """Return what stays equal for as long as an item's cell does not move."""
+        return self.tiles.get(item.id) or self.regions.get(item.id) or item.placement
+
+    def windows(self, design: Design) -> dict[int, Window]:
+        """Return the box of each photo item that has a place, by its id, in the fractions that its layout uses."""
+        if self.regions:
+            return {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
+        if self.tiles:
+            return self.tiles
+        area, placed = PageArea.of(design), [item for item in self.photo_items if item.is_placed]
+        boxes = np.reshape([item.placement.box for item in placed], (-1, 2, 2))
+        corners = (boxes.cumsum(1) - area.origin) / area.region
+        return {item.id: tuple(window) for item, window in zip(placed, corners.reshape(-1, 4).tolist(), strict=True)}
+
+    def areas(self) -> np.ndarray:
+        """Return the area of each photo item's cell, in any unit."""
+        if self.regions:
+            return np.array([_polygon_cells().region(self.regions[item.id]).area for item in self.photo_items])
+        return (
+            areas(self.tile_array())
+            if self.tiles
+            else np.array([math.prod(item.placement.box[2:]) for item in self.photo_items])
+        )
 
     def tile_array(self) -> np.ndarray:
         """Return the photo items' tiles, (n, 4)."""
@@ -58,7 +90,8 @@ class Page(Checked):
 
     def cell_numbers(self) -> dict[int, int]:
         """Return each photo item's place in reading order, from 1, by its id."""
-        corners = [self.tiles.get(item.id, item.placement.box) for item in self.photo_items]
+        cells = self.tiles or {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
+        corners = [cells.get(item.id, item.placement.box) for item in self.photo_items]
         numbers = cell_numbers(np.reshape(corners, (-1, 4))).tolist()
         return {item.id: number for item, number in zip(self.photo_items, numbers, strict=True)}
 
@@ -80,27 +113,44 @@ class Page(Checked):
     def on_tiles(self, tiles: np.ndarray, design: Design) -> "Page":
         """Give each photo item one of these tiles, and the box that follows from it."""
         ids = [item.id for item in self.photo_items]
-        tiled = self.updated(tiles=dict(zip(ids, map(tuple, tiles.tolist()), strict=True)))
+        tiled = self.updated(tiles=dict(zip(ids, map(tuple, tiles.tolist()), strict=True)), regions={})
         return tiled.on_canvas(design, design)
 
     def on_canvas(self, old: Design, new: Design) -> "Page":
         """Return the page as it lies on another canvas. Tiled items get exact gaps there, and the others scale."""
-        boxes = {}
-        if self.tiles:
-            boxes = dict(zip(self.tiles, PageArea.of(new).boxes(np.array(list(self.tiles.values()))), strict=True))
         scale = math.sqrt(math.prod(new.size) / math.prod(old.size))
-        items = []
+        placements, items = self._cells(new), []
         for item in self.items:
-            box = boxes.get(item.id) or _scaled_box(item.placement, old, new, scale)
-            items.append(item.model_copy(update={"placement": item.placement.in_box(box, scale)}))
+            placement = placements.get(item.id) or item.placement.in_box(_scaled_box(item.placement, old, new), scale)
+            items.append(item.model_copy(update={"placement": placement}))
         return self.updated(items=tuple(items))
 
+    def _cells(self, design: Design) -> dict[int, Placement]:
+        if self.regions:
+            return dict(_polygon_cells().in_shape(self.regions, design))
+        if not self.tiles:
+            return {}
+        area, tiles = PageArea.of(design), np.array(list(self.tiles.values()))
+        slant = templates.slant_of(self.layout, self.template)
+        if slant:
+            return dict(zip(self.tiles, _polygon_cells().slanted(tiles, slant, design), strict=True))
+        boxes = area.overlapping_boxes(tiles) if self.layout == "blend" else area.boxes(tiles)
+        return {id: UNPLACED.in_box(box) for id, box in zip(self.tiles, boxes, strict=True)}
 
-def _scaled_box(placement: Placement, old: Design, new: Design, scale: float) -> tuple[float, float, float, float]:
-    """The box keeps its shape, and its middle keeps its place on the trimmed page."""
-    x, y, width, height = placement.box
+
+def _polygon_cells() -> ModuleType:
+    from collage.pages import polygon_cells  # shapely is slow to import, and most pages have no polygon
+
+    return polygon_cells
+
+
+def _scaled_box(placement: Placement, old: Design, new: Design) -> tuple[float, float, float, float]:
+    """The box keeps its shape, and its middle keeps its place on the trimmed page, or in the shape."""
     if (old.size, old.bleed) == (new.size, new.bleed):
         return placement.box
-    middle_x = (x + width / 2 - old.bleed) * new.size[0] / old.size[0] + new.bleed
-    middle_y = (y + height / 2 - old.bleed) * new.size[1] / old.size[1] + new.bleed
-    return middle_x - width * scale / 2, middle_y - height * scale / 2, width * scale, height * scale
+    stretch = np.divide(new.size, old.size)
+    stretch = np.full(2, stretch.min()) if new.has_shape else stretch
+    middle = (placement.middle - np.divide(old.full_size, 2)) * stretch + np.divide(new.full_size, 2)
+    size = np.multiply(placement.box[2:], math.sqrt(stretch.prod()))
+    x, y = (middle - size / 2).tolist()
+    return x, y, float(size[0]), float(size[1])

@@ -8,10 +8,8 @@ from collage.pages.page import Page
 
 def outgrown_photos(page: Page) -> set[int]:
     """Return the photos that are to be bigger, but are not clearly so."""
-    if not page.tiles:
-        return set()
     items = page.photo_items
-    lacking = outgrown(np.array([item.direction.weight for item in items]), page.tile_array())
+    lacking = outgrown(np.array([item.direction.weight for item in items]), page.areas())
     return {items[at].photo_id for at in np.flatnonzero(lacking)}
 
 
@@ -39,7 +37,7 @@ def reconciled(before: Page | None, after: Page) -> Page:
 
 
 def moved_locks(before: Page, after: Page) -> list[int]:
-    """Return the photos that are locked both before and after, but that are not in the same tile."""
-    locked = {item.id for item in before.photo_items if item.direction.locked}
+    """Return the photos that are locked both before and after, but that are not in the same cell."""
+    locked = {item.id: before.cell_of(item) for item in before.photo_items if item.direction.locked}
     still = [item for item in after.photo_items if item.id in locked and item.direction.locked]
-    return [item.photo_id for item in still if before.tiles.get(item.id) != after.tiles.get(item.id)]
+    return [item.photo_id for item in still if locked[item.id] != after.cell_of(item)]

@@ -10,8 +10,9 @@ from collage.layout import reshaping
 from collage.layout.assignment import rules
 from collage.layout.nudging import with_weights_shown
 from collage.layout.tiles import overlaps
+from collage.options import Design
 from collage.pages.arranging import Arranger, Position
-from collage.pages.items import PhotoItem
+from collage.pages.items import UNPLACED, PhotoItem
 from collage.pages.page import Page
 from collage.pages.promises import keeps_weights
 
@@ -29,30 +30,36 @@ def shuffled(arranger: Arranger, page: Page) -> Page:
             items = page.photo_items
             wanted = wanted.with_photo_items([items[at] for at in np.random.default_rng(seed).permutation(len(items))])
         same_cells = page.has_fixed_cells and bool(page.tiles)
-        for other in arranger.layouts(wanted, CHOICES, "elsewhere", same_cells=same_cells):
+        for other in arranger.layouts(wanted, CHOICES if page.tiles else 1, "elsewhere", same_cells=same_cells):
             if keeps_weights(page, other):
-                if difference(page, other) >= PLAINLY_DIFFERENT:
+                if difference(page, other, arranger.design) >= PLAINLY_DIFFERENT:
                     return other
                 found.append(other)
-    best = max(found, key=lambda other: difference(page, other), default=page)
-    if difference(page, best) < JUST_DIFFERENT:
+    best = max(found, key=lambda other: difference(page, other, arranger.design), default=page)
+    if difference(page, best, arranger.design) < JUST_DIFFERENT:
         raise CollageError("These photos cannot be arranged another way. Unlock some, or free the order or the layout.")
     return best
 
 
-def difference(page: Page, other: Page) -> float:
+def difference(page: Page, other: Page, design: Design) -> float:
     """Return how far the photos that are not locked have left their cells, from 0 to 1."""
     free = [item.id for item in page.photo_items if not item.direction.locked]
-    if not (free and page.tiles):
-        return float(bool(free and other.tiles))
-    before, after = (np.array([each.tiles[id] for id in free]) for each in (page, other))
+    if not free:
+        return 0.0
+    before, after = (
+        np.array([windows[id] for id in free]) for windows in (page.windows(design), other.windows(design))
+    )
     return float(1 - overlaps(before, after).mean())
 
 
 def with_added(arranger: Arranger, page: Page, new: Sequence[PhotoItem]) -> Page:
     """On a handmade page each new photo splits one cell. Any other is laid out anew."""
     page, items = _for_any_count(page), page.photo_items
-    if items and all(item.direction.locked for item in items):
+    if page.layout == "pile" and page.handmade and items:
+        larger = page.with_photo_items([*items, *(item.at(UNPLACED) for item in new)])
+        return arranger.piler(larger).with_newcomers(larger)
+    new = [item.at(UNPLACED) for item in new]
+    if items and page.layout != "pile" and all(item.direction.locked for item in items):
         raise CollageError("Every photo of this page is locked, so there is no room for another. Unlock one.")
     if not (page.handmade and page.tiles and len(new) <= len(items)):
         return _laid_out(arranger, page.with_photo_items(arranger.in_order([*items, *new])), "anywhere")
@@ -67,6 +74,8 @@ def without(arranger: Arranger, page: Page, photo: int) -> Page:
     """On a page that is handmade or has a lock, the neighbours grow over the photo's cell if they can."""
     at, items = page.place_of(photo), page.photo_items
     rest = _for_any_count(page).with_photo_items(items[:at] + items[at + 1 :])
+    if page.regions or (page.layout == "pile" and not page.handmade):
+        return _laid_out(arranger, rest, "near")
     if not page.tiles:
         return rest
     locked = [item.direction.locked for item in items]
@@ -84,7 +93,10 @@ def with_pin(arranger: Arranger, page: Page, photo: int) -> Page:
     """Take a photo to the cell that it is pinned to, by changing places with the photo there."""
     item = page.photo_items[page.place_of(photo)]
     numbers = page.cell_numbers()
-    rules(arranger.problem(page), page.tile_array())  # which names any directions that conflict
+    if page.layout == "pile":
+        raise CollageError("A pile has no cells to pin a photo to. Move it, and lock it.")
+    windows = page.windows(arranger.design)
+    rules(arranger.problem(page), np.array([windows[each.id] for each in page.photo_items]))  # names any conflict
     [other] = [each for each in page.photo_items if numbers[each.id] == item.direction.cell]
     changed = with_exchanged(page, {item.id: other, other.id: item}).updated(handmade=page.handmade)
     return changed.with_item(changed.photo_items[changed.place_of(photo)].directed(cell=item.direction.cell))
@@ -92,7 +104,7 @@ def with_pin(arranger: Arranger, page: Page, photo: int) -> Page:
 
 def with_exchanged(page: Page, exchanges: Mapping[int, PhotoItem]) -> Page:
     """Put items in the cells of those with these ids, and at their places in the order."""
-    items, tiles = [], {}
+    items, tiles, regions = [], {}, {}
     for item in page.items:
         new = item
         if item.id in exchanges:
@@ -100,7 +112,9 @@ def with_exchanged(page: Page, exchanges: Mapping[int, PhotoItem]) -> Page:
         items.append(new)
         if item.id in page.tiles:
             tiles[new.id] = page.tiles[item.id]
-    return page.updated(items=tuple(items), tiles=tiles, handmade=True)
+        if item.id in page.regions:
+            regions[new.id] = page.regions[item.id]
+    return page.updated(items=tuple(items), tiles=tiles, regions=regions, handmade=True)
 
 
 def _laid_out(arranger: Arranger, page: Page, position: Position) -> Page:

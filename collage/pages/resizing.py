@@ -6,7 +6,7 @@ import numpy as np
 
 from collage.errors import CollageError
 from collage.layout import nudging
-from collage.layout.tiles import areas
+from collage.layout.weighted import CLEARLY
 from collage.pages.arranging import Arranger
 from collage.pages.page import Page
 from collage.pages.promises import keeps_weights, outgrown_photos
@@ -20,18 +20,22 @@ WORTH_A_SHAPE = 0.25  # the most that giving a photo its own shape may cost the 
 def with_weight(arranger: Arranger, page: Page, photo: int, weight: float) -> Page:
     """Make a photo bigger or smaller, or say why the layout cannot. Going back to a weight of 1 is never refused."""
     at, name = page.place_of(photo), arranger.photos[photo].name
-    item, area = page.photo_items[at], areas(page.tile_array())[at]
+    item, area = page.photo_items[at], page.areas()[at]
     wanted, growing = page.with_item(item.directed(weight=weight)), weight > item.direction.weight
 
     def does_it(other: Page) -> bool:
-        growth = areas(other.tile_array())[at] / area
+        growth = other.areas()[other.place_of(photo)] / area
         stands_out = item.direction.weight <= 1 < weight  # it may have been the biggest already
         changed = growth > NOTICEABLE or (stands_out and growth >= 1) if growing else growth < 1 / NOTICEABLE
         kept = outgrown_photos(other) <= outgrown_photos(page) - {photo}
         return changed and kept and _slivers(arranger, other) <= _slivers(arranger, page)
 
     found = []
-    if not item.direction.locked:
+    if not (item.direction.locked or page.tiles):
+        found = list(filter(does_it, _without_tiles(arranger, wanted, at, weight / item.direction.weight)))
+        if found:
+            return found[0]
+    elif not item.direction.locked:
         found = list(filter(does_it, _with_other_sizes(arranger, wanted, at)))
         found = found or list(filter(does_it, _with_a_side_moved(arranger, wanted, at, growing)))
     if found:
@@ -82,10 +86,29 @@ def with_cell_within(arranger: Arranger, page: Page, photo: int, most: tuple[flo
 
 def _slivers(arranger: Arranger, page: Page) -> int:
     count = 0
-    for item in page.photo_items:
+    for item in page.photo_items if page.tiles else ():
         cell, photo = item.placement.size, arranger.photos[item.photo_id].analysis.size
         count += max(cell) / min(cell) > max(SLIVER, 1.5 * max(photo) / min(photo))
     return count
+
+
+def _without_tiles(arranger: Arranger, page: Page, at: int, growth: float) -> list[Page]:
+    """Cut a shape anew, with each photo near its place. In a pile, resize one print and let the pile settle."""
+    if page.regions:
+        return arranger.layouts(page, 3, "near")
+    from collage.pages.piles import adjusted
+
+    item, areas = page.photo_items[at], page.areas()
+    lighter = [
+        area
+        for area, other in zip(areas, page.photo_items, strict=True)
+        if other.direction.weight < item.direction.weight
+    ]
+    if growth > 1 and item.direction.weight > 1:
+        growth = max(growth, NOTICEABLE * CLEARLY * max(lighter, default=0) / areas[at])
+    resized = page.with_item(item.at(adjusted(item.placement, arranger.design, (0, 0), 0, growth**0.5)))
+    free = {item.id} if page.handmade else {each.id for each in page.photo_items}
+    return [arranger.piler(resized).settled(resized, free, np.random.default_rng(page.seed))]
 
 
 def _with_other_sizes(arranger: Arranger, page: Page, at: int) -> list[Page]:

@@ -68,7 +68,7 @@ def files_of(photos: Iterable[Given | None]) -> list[Path]:
     return [file for file in files if file]
 
 
-def open_background(source: Source | Photo | None) -> Photo | None:
+def open_picture(source: Source | Photo | None) -> Photo | None:
     if source is None:
         return None
     photo = source if isinstance(source, Photo) else Photo(source, name_of(source, 0))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from collage.pages import resizing
+from collage.pages.borders import inside_border
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.project.project import Project
@@ -28,8 +29,14 @@ def advise(project: Project, page: Page) -> dict[int, Advice]:
     found, scales = {}, {}
     for item in page.photo_items:
         planned, size = project.warp_of(page, item), project.photos[item.photo_id].analysis.size
-        scales[item.id] = magnification(planned.warp, size, planned.photo_placement(item.placement).size)
-        if planned.faces_cut and not item.direction.uncut:
+        scales[item.id] = magnification(
+            planned.warp, size, planned.photo_placement(inside_border(item.placement, project.design)).size
+        )
+        if planned.faces_cut and page.layout == "pile":
+            on_top = page.with_photo_items([*(other for other in page.photo_items if other is not item), item])
+            mended = functools.partial(project.with_pages, on_top)
+            found[item.photo_id] = Advice("A face is covered", "Bring it forward", mended)
+        elif planned.faces_cut and not item.direction.uncut:
             found[item.photo_id] = Advice(
                 "A face is cut", "Show it whole", functools.partial(_shown_whole, project, page, item)
             )

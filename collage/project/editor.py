@@ -10,12 +10,14 @@ from carriers.backend.device import to_host
 from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.layout import tiles as geometry
-from collage.options import Direction
+from collage.options import Design, Direction, styles
 from collage.options.directions import MOST_ZOOM
+from collage.options.layouts import OVERLAPPING
 from collage.pages import rearranging, resizing
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
-from collage.photos.album import Given, Progress, Skipped, no_progress, open_background, score_one, sort_out
+from collage.photos.album import Given, Progress, Skipped, no_progress, open_picture, score_one, sort_out
+from collage.photos.option_files import with_files
 from collage.photos.photo import Photo
 from collage.photos.sources import MOST_PHOTOS, Source, expand
 from collage.project.advice import Advice, advise
@@ -24,6 +26,8 @@ from collage.project.plan_format import MOST_PAGES
 from collage.project.project import Project
 from collage.project.restyling import restyled
 from collage.render.cell_warp import window_of
+
+PICTURE_FIELDS = {"background_photo": "background", "logo": "logo"}  # the option, and the field of a project
 
 
 class Editor(History):
@@ -55,7 +59,8 @@ class Editor(History):
         """Exchange two photos' cells, and their places in the order."""
         (page, item), (other_page, other) = self._unlocked(first), self._unlocked(second)
         exchanges = {item.id: other, other.id: item}
-        self._set(rearranging.with_exchanged(page, exchanges), rearranging.with_exchanged(other_page, exchanges))
+        pages = (rearranging.with_exchanged(each, exchanges) for each in (page, other_page))
+        self._step(_with_prints_refitted(self.project.with_pages(*pages)))
 
     def dividers(self) -> list[geometry.Divider]:
         return geometry.dividers(self.current_page.tile_array()) if self.current_page.tiles else []
@@ -72,17 +77,34 @@ class Editor(History):
         hand_set = tuple(sorted(lying & {*page.hand_set, moved}))
         self._set(page.on_tiles(tiles, self.project.design).updated(handmade=True, hand_set=hand_set))
 
+    def place(self, photo: int, across: float = 0, down: float = 0, angle: float = 0, scale: float = 1) -> None:
+        """Move a print of a pile by fractions of the canvas, tilt it by further degrees clockwise, and resize it."""
+        from collage.pages.piles import adjusted
+
+        page, item = self._print(photo)
+        placement = adjusted(item.placement, self.project.design, (across, down), angle, scale)
+        self._set(page.with_item(item.at(placement)).updated(handmade=True))
+
+    def bring_forward(self, photo: int) -> None:
+        """Put a print on top of its pile."""
+        page, item = self._print(photo)
+        others = [other for other in page.photo_items if other.id != item.id]
+        self._set(page.with_photo_items([*others, item]).updated(handmade=True))
+
     def shuffle(self) -> None:
         """Arrange the photos that are not locked in a plainly different way."""
         self._set(rearranging.shuffled(self.project.arranger, self.current_page))
 
     def adopt_tiles(self, other: Project) -> None:
-        """Take the tiles of an alternative to this page, and keep every photo's present direction."""
+        """Take the cells of an alternative to this page, and keep every photo's present direction."""
         page = self.current_page
-        tiles = next((each.tiles for each in other.pages if each.id == page.id), {})
-        if tiles.keys() != {item.id for item in page.photo_items}:
+        theirs, own = next((each for each in other.pages if each.id == page.id), None), page.photo_items
+        if not theirs or {item.id for item in theirs.photo_items} != {item.id for item in own}:
             raise CollageError("That layout is for other photos than this page has.")
-        chosen = page.updated(tiles=tiles, handmade=True, hand_set=())
+        if not (theirs.tiles or theirs.regions):
+            by_id, theirs = {item.id: item for item in own}, theirs.on_canvas(other.design, self.project.design)
+            page = page.with_photo_items([by_id[item.id].at(item.placement) for item in theirs.photo_items])
+        chosen = page.updated(tiles=theirs.tiles, regions=theirs.regions, handmade=True, hand_set=())
         self._set(chosen.on_canvas(self.project.design, self.project.design))
 
     def direct(self, photo: int, **changes: Any) -> None:
@@ -125,7 +147,7 @@ class Editor(History):
         direction = item.direction.turned(degrees, before.analysis.aspect)
         page = page.with_item(item.model_copy(update={"direction": direction, "warp": None}))
         photos = {**project.photos, photo: dataclasses.replace(after, index=photo, name=before.name)}
-        self._step(dataclasses.replace(project.with_pages(page), photos=photos))
+        self._step(_with_prints_refitted(dataclasses.replace(project.with_pages(page), photos=photos)))
 
     def advice(self) -> dict[int, Advice]:
         """Return what is wrong with each photo of the page that has anything wrong."""
@@ -138,12 +160,21 @@ class Editor(History):
             self._step(advice.mended())
 
     def restyle(self, **options: Any) -> None:
-        """Change fields of the design. Cells stay unless the layout changes, or the shape of an untouched page."""
-        if options.keys() & {"layout", "template"}:
-            options = {"layout": "auto", "template": ""} | options
-        old = self.project
-        new = restyled(old.with_design(old.design.changed(**options)), old.design, options)
-        if (new.design, new.pages) != (old.design, old.pages):
+        """Change fields of the design. Cells stay unless the layout changes, or the shape of an untouched page.
+
+        A `style` takes the place of the whole look.
+        """
+        old, plain = self.project, dict(Design.checked())
+        undone = {name: plain[name] for name in styles.LOOK} if "style" in options else {}
+        if "style" in options and old.design.layout in OVERLAPPING:
+            undone["layout"] = "auto"
+        options, files = with_files(options)
+        options = undone | options
+        pictures = {field: open_picture(options.pop(name)) for name, field in PICTURE_FIELDS.items() if name in options}
+        design = Design.checked(**styles.overridden(dict(old.design), options))
+        changed = dataclasses.replace(old.with_design(design), files=old.files + files, **pictures)  # type: ignore[arg-type]
+        new = restyled(changed, old.design, options)
+        if pictures or (new.design, new.pages) != (old.design, old.pages):
             self._step(new)
 
     def resize(self, size: Size | str) -> None:
@@ -152,8 +183,11 @@ class Editor(History):
         if resized.design != self.project.design:
             self._step(restyled(resized, self.project.design, ()))
 
+    def set_logo(self, picture: Source | Photo | None) -> None:
+        self._step(dataclasses.replace(self.project, logo=open_picture(picture)))
+
     def set_background(self, picture: Source | Photo | None) -> None:
-        self._step(dataclasses.replace(self.project, background=open_background(picture)))
+        self._step(dataclasses.replace(self.project, background=open_picture(picture)))
 
     def add(self, photos: Given | Iterable[Given], progress: Progress = no_progress) -> list[Skipped]:
         """Add photos to the page, and return those that cannot be read."""
@@ -170,7 +204,7 @@ class Editor(History):
             raise CollageError(str(skipped[0]) if skipped else "Give one photo to replace it with.")
         direction = Direction(**item.direction.model_dump(include={"cell", "weight", "locked"}))
         new = PhotoItem(id=item.id, photo_id=items[0].photo_id, placement=item.placement, direction=direction)
-        self._step(project.with_pages(page.with_item(new)))
+        self._step(_with_prints_refitted(project.with_pages(page.with_item(new))))
         return new.photo_id
 
     def remove(self, photo: int) -> None:
@@ -228,6 +262,12 @@ class Editor(History):
         )
         return project, items, skipped
 
+    def _print(self, photo: int) -> tuple[Page, PhotoItem]:
+        page, item = self._unlocked(photo)
+        if page.tiles or page.regions:
+            raise CollageError("Only a print of a pile lies freely. Choose that layout, or swap the photo.")
+        return page, item
+
     def _unlocked(self, photo: int) -> tuple[Page, PhotoItem]:
         if self.direction(photo).locked:
             raise self._locked(photo)
@@ -241,3 +281,13 @@ class Editor(History):
 
     def _set(self, *pages: Page) -> None:
         self._step(self.project.with_pages(*pages))
+
+
+def _with_prints_refitted(project: Project) -> Project:
+    """A print has the shape of the photo that it shows."""
+    piles = [page for page in project.pages if page.layout == "pile"]
+    if not piles:
+        return project
+    from collage.pages.piles import refitted
+
+    return project.with_pages(*(refitted(page, project.design, project.photos) for page in piles))

@@ -43,6 +43,8 @@ class History:
         earlier, pages = {page.id: page for page in self.project.pages}, []
         for page in project.pages:
             before = earlier.get(page.id)
+            if before and before.layout == "pile":  # its prints' places are in pixels
+                before = before.on_canvas(self.project.design, project.design)
             for photo in moved_locks(before, page) if before else ():
                 raise self._locked(photo)
             pages.append(page if page is before else reconciled(before, page))

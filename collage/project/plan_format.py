@@ -34,6 +34,7 @@ class Plan(Checked):
     design: Design
     exact_lengths: dict[str, float] = Field(default_factory=dict)
     background: File | None = None
+    logo: File | None = None
     paged: bool = False
     next_photo: Id = 0
     next_id: Id = 0
@@ -135,6 +136,8 @@ def _checked_page(page: Page, number: int, design: Design) -> Page:
         tiled = sorted(page.tiles) == sorted(item.id for item in page.photo_items)
         if not (tiled and is_partition(np.array(list(page.tiles.values())))):
             raise CollageError(f"The cells of page {number} of the plan overlap or leave holes.")
+    if page.regions and (page.tiles or sorted(page.regions) != sorted(item.id for item in page.photo_items)):
+        raise CollageError(f"The regions of page {number} of the plan are not one for each photo.")
     page = page.on_canvas(design, design)
     if any(max(item.placement.size) > LARGEST_ITEM * max(design.full_size) for item in page.items):
         raise CollageError(f"An item of page {number} of the plan is more than {LARGEST_ITEM} times the canvas's size.")

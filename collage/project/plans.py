@@ -1,5 +1,6 @@
 """Project files: a JSON plan that refers to photos, or a ZIP bundle of the plan and the photos."""
 
+import functools
 import hashlib
 import io
 import json
@@ -21,11 +22,12 @@ MOST_PACKING, UNPACKED_ANYWAY = 10, 20_000_000  # times smaller that a bundle ma
 
 
 class PlanWithPhotos(NamedTuple):
-    """The plan's own `photos` and `background` say where these are stored, and are filled in when it is written."""
+    """The plan's own `photos`, `background` and `logo` say where these are stored, once it is written."""
 
     plan: Plan
     photos: dict[int, Photo]
     background: Photo | None
+    logo: Photo | None = None
 
 
 def check_name(path: Path) -> None:
@@ -76,6 +78,7 @@ def beside_photos(stored: PlanWithPhotos, folder: Path) -> str:
 def write_bundle(stored: PlanWithPhotos, file: BinaryIO) -> None:
     with zipfile.ZipFile(file, "w") as archive:
 
+        @functools.cache  # a repeated photo is stored once
         def store(photo: Photo) -> tuple[str, str]:
             name = PurePath(photo.name.replace("\\", "/")).name.encode(errors="replace").decode()
             path, data = f"photos/{len(archive.filelist) + 1}/{name}", photo.file_bytes()
@@ -93,8 +96,8 @@ def to_json(stored: PlanWithPhotos, refer: Callable[[Photo], tuple[str, str]]) -
         return File.checked(path=path, sha256=digest, turn=photo.turn)
 
     photos = {id: file_for(photo) for id, photo in stored.photos.items()}
-    background = file_for(stored.background) if stored.background else None
-    return to_text(stored.plan.model_copy(update={"photos": photos, "background": background}))
+    background, logo = (picture and file_for(picture) for picture in (stored.background, stored.logo))
+    return to_text(stored.plan.model_copy(update={"photos": photos, "background": background, "logo": logo}))
 
 
 def read(path: Path) -> PlanWithPhotos:
@@ -160,7 +163,7 @@ def _with_photos(text: bytes, find: Callable[[str], tuple[str | bytes, str]]) ->
         return photo
 
     photos = {id: verified(file) for id, file in plan.photos.items()}
-    background = verified(plan.background) if plan.background else None
+    background, logo = (verified(file) if file else None for file in (plan.background, plan.logo))
     if faults:
         raise CollageError("\n".join(faults[:20]))
-    return PlanWithPhotos(plan, photos, background)
+    return PlanWithPhotos(plan, photos, background, logo)

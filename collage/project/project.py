@@ -54,6 +54,7 @@ class Project:
     files: list[Path] = field(default_factory=list, repr=False)  # all that it was arranged from, used or not
     paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
     exact_lengths: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Design.resized`
+    logo: Photo | None = None
 
     @property
     def is_book(self) -> bool:
@@ -62,7 +63,7 @@ class Project:
     @property
     def inputs(self) -> list[Path]:
         """Every file that saving must spare."""
-        return self.files + files_of([*self.photos.values(), self.background])
+        return self.files + files_of([*self.photos.values(), self.background, self.logo])
 
     @property
     def arranger(self) -> Arranger:
@@ -100,6 +101,8 @@ class Project:
     def placed(self, placement: str, tiles: np.ndarray | None = None, page: int = 0) -> "Project":
         """Fill the page's tiles, or others, by one of the option `placement`'s values. Only damage counts here."""
         now = self.pages[page]
+        if tiles is not None:
+            now = now.updated(layout="auto", template="")
         plain = now.with_photo_items([item.model_copy(update={"direction": Direction()}) for item in now.photo_items])
         tiles = now.tile_array() if tiles is None else tiles
         tiles = tiles[reading_order(tiles)]
@@ -199,11 +202,13 @@ class Project:
             photos={},
             pages=[self._with_stored_warps(page) for page in self.pages],
         )
-        return plans.PlanWithPhotos(plan, {id: photo.original for id, photo in self.photos.items()}, self.background)
+        return plans.PlanWithPhotos(
+            plan, {id: photo.original for id, photo in self.photos.items()}, self.background, self.logo
+        )
 
     @classmethod
     def from_plan(cls, stored: plans.PlanWithPhotos, machine: MachineOptions, progress: Progress) -> "Project":
-        plan, originals, background = stored
+        plan, originals, background, logo = stored
         scored, skipped = score_all(list(originals.values()), machine, progress)
         if skipped:
             raise CollageError("\n".join(["The project has photos that cannot be read.", *map(str, skipped)]))
@@ -215,7 +220,8 @@ class Project:
             [originals[id].source if id in originals else None for id in range(plan.next_photo)],
             background,
             machine=machine,
-            files=files_of([*originals.values(), background]),
+            files=files_of([*originals.values(), background, logo]),
+            logo=logo,
             paged=plan.paged,
             exact_lengths=plan.exact_lengths,
         )
@@ -227,11 +233,11 @@ class Project:
         photos = [self.photos[item.photo_id] for item in page.photo_items]
         xp, planner = device_namespace(self.machine.device), self._planner(page)
         stored = {item.id: item for item in each(xp, planner.with_stored_warp, page.photo_items, photos)}
-        return page.updated(items=tuple(stored.get(item.id, item) for item in page.items))
+        return planner.with_veils(self.photos).updated(items=tuple(stored.get(item.id, item) for item in page.items))
 
     def _design_at(self, size: Size | str | None, dpi: int | None = None) -> Design:
         return self.design.resized(size, dpi, self.exact_lengths)[0]
 
     def _draw(self, design: Design, page: int, progress: Progress = no_progress) -> Collage:
-        image, cells = draw(self._planner(self.pages[page]), self.photos, design, self.background, progress)
+        image, cells = draw(self._planner(self.pages[page]), self.photos, design, self.background, self.logo, progress)
         return Collage(image, cells, self.skipped, self.left_out, self.sources, design, self.inputs)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from collage.errors import CollageError
 from collage.layout import templates
 from collage.options import Design
+from collage.pages.items import UNPLACED
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.promises import outgrown_photos
@@ -23,10 +24,23 @@ def restyled(project: Project, old: Design, asked: Collection[str]) -> Project:
 
 def _restyled(project: Project, page: Page, old: Design, asked: Collection[str]) -> Page:
     new, arranger, wanted = project.design, project.arranger, page
-    if "layout" in asked or "template" in asked:
+    is_recut = (new.shape, new.shape_text, new.columns) != (old.shape, old.shape_text, old.columns)
+    if "layout" in asked or "template" in asked or is_recut:
         wanted = _in_layout(project, page)
-    if "order" in asked and wanted.tiles:
-        wanted = wanted.with_photo_items(arranger.in_order(page.photo_items))
+    if is_recut or "pile" in {page.layout} ^ {wanted.layout}:
+        for item in page.photo_items:
+            if item.direction.locked:
+                raise CollageError(
+                    f"That would move {project.photos[item.photo_id].name}, which is locked. Unlock it first."
+                )
+        items = (
+            wanted.photo_items if page.tiles else arranger.in_order(sorted(page.photo_items, key=lambda item: item.id))
+        )
+        wanted = wanted.with_photo_items([item.at(UNPLACED) for item in items]).updated(
+            tiles={}, regions={}, handmade=False
+        )
+    if "order" in asked:
+        wanted = wanted.with_photo_items(arranger.in_order(wanted.photo_items))
     if new.seed != old.seed:
         wanted = wanted.updated(seed=new.seed)
     same_layout = (wanted.layout, wanted.template) == (page.layout, page.template) and bool(page.tiles)
@@ -35,13 +49,18 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
     if (
         wanted != page
         or (new.order, new.placement) != (old.order, old.placement)
-        or ("layout" in asked and not page.tiles)
+        or ("layout" in asked and not (page.tiles or page.regions or page.layout == "pile"))
     ):
         wanted = arranger.layouts(wanted, position=position, same_cells=same_cells)[0]  # type: ignore[arg-type]
         for photo in outgrown_photos(wanted) - outgrown_photos(page):
             raise CollageError(f"That would not keep {project.photos[photo].name} bigger. Make it smaller first.")
         return wanted
-    if page.tiles and not page.handmade and _is_reshaped(old, new):
+    if page.layout == "pile" and (old.border, old.lower_edge) != (new.border, new.lower_edge):
+        from collage.pages.piles import refitted
+
+        page = refitted(page, new, project.photos)
+    follows_canvas = page.tiles or page.layout == "pile" or " " in new.shape_text  # whose lines may break elsewhere
+    if follows_canvas and not page.handmade and _is_reshaped(old, new):
         with suppress(CollageError):  # locks may leave no other layout, and the present one still serves
             other = arranger.layouts(page, same_cells=same_cells)[0]
             return other if outgrown_photos(other) <= outgrown_photos(page) else page

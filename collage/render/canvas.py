@@ -1,5 +1,6 @@
 """A canvas, and the layers that are composited on it from back to front."""
 
+import itertools
 from types import ModuleType
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from carriers.backend.device import Array, namespace, to_host
-from carriers.render.rendering import BAND, render, render_premultiplied, within_alpha
+from carriers.backend.device import Array, to_host
+from carriers.render.compositing import composite
+from carriers.render.rendering import render, render_premultiplied
 from carriers.sizes import Size
-from carriers.warps import AxisWarp, Warp
+from carriers.warps import Warp
 from collage.errors import CollageError
 from collage.pages import outlines
 from collage.pages.items import Placement
@@ -21,12 +23,16 @@ LONGEST_TURNED = 32_000  # pixels: the most that OpenCV warps
 
 
 class Layer(NamedTuple):
-    """RGB or premultiplied RGBA `pixels`, whose top left corner lies at (x, y) and whose corners are to be rounded."""
+    """RGB or premultiplied RGBA `pixels`, whose top left corner lies at (x, y) and whose corners are to be rounded.
+
+    `cover` says how much of each pixel shows. With one, `pixels` may be a single pixel.
+    """
 
     pixels: Array
     x: int
     y: int
     radius: int = 0
+    cover: Array | None = None
 
 
 def colour_channels(colour: str) -> tuple[int, ...]:
@@ -37,26 +43,22 @@ def colour_channels(colour: str) -> tuple[int, ...]:
 class Canvas:
     """RGB, or premultiplied RGBA if the background lets anything through. Threads may lay layers that lie apart."""
 
-    def __init__(self, size: Size, colour: str, picture: Photo | None, xp: ModuleType) -> None:
-        red, green, blue, alpha = colour_channels(colour)
-        channels = [round(value * alpha / 255) for value in (red, green, blue)] + ([] if alpha == 255 else [alpha])
-        self.xp, self.size, self.pixels = xp, size, xp.empty((size[1], size[0], len(channels)), xp.uint8)
-        self.pixels[:] = xp.asarray(np.tile(np.array(channels, np.uint8), (size[0], 1)))
-        if picture:
-            source = picture.small_copy().size
-            warp, scale = AxisWarp.of_middle(source, size, xp), np.divide(size, source).max()
-            self.lay(self.photo_layer(picture, warp, scale, Placement(box=(0, 0, *size))))
+    def __init__(self, size: Size, colour: str, xp: ModuleType, bottom_colour: str | None = None) -> None:
+        ends = np.array([colour_channels(colour), colour_channels(bottom_colour or colour)], float)
+        ends[:, :3] *= ends[:, 3:] / 255
+        ends = ends[:, :3] if ends[:, 3].min() == 255 else ends
+        self.xp, self.size, self.pixels = xp, size, xp.empty((size[1], size[0], ends.shape[1]), xp.uint8)
+        rows = np.rint(np.linspace(ends[0], ends[1], size[1])).astype(np.uint8)
+        changes = np.flatnonzero(np.diff(rows, axis=0).any(1)) + 1
+        for top, bottom in itertools.pairwise([0, *changes.tolist(), size[1]]):
+            self.pixels[top:bottom] = xp.asarray(np.tile(rows[top], (size[0], 1)))
 
-    def photo_layer(self, photo: Photo, warp: Warp, scale: float, placement: Placement, radius: int = 0) -> Layer:
-        """Render a warp of the photo, which it magnifies by `scale`."""
+    def photo_pixels(self, photo: Photo, warp: Warp, scale: float, size: Size) -> Array:
+        """Render a warp of the photo, which it magnifies by `scale`: RGB or premultiplied RGBA."""
         xp, source = self.xp, photo.pixels(scale)
         if source.alpha is None:
-            pixels = render(xp.asarray(source.rgb), warp, placement.size)
-        else:
-            pixels = render_premultiplied(
-                xp.asarray(source.premultiplied()), xp.asarray(source.alpha), warp, placement.size
-            )
-        return self._placed(pixels, placement, radius)
+            return render(xp.asarray(source.rgb), warp, size)
+        return render_premultiplied(xp.asarray(source.premultiplied()), xp.asarray(source.alpha), warp, size)
 
     def write(self, text: str, placement: Placement, *, colour: str | None = None, label: bool = False) -> None:
         """Lay a line of text. Without a colour it is black or white, as reads best on what is there now."""
@@ -69,21 +71,18 @@ class Canvas:
             ink = lettering.WHITE
         else:
             ink = lettering.ink_for(to_host(self.pixels[y : y + height, x : x + width]))  # waits for the device
-        self.lay(
-            self._placed(self.xp.asarray(lettering.lettering(text, placement.size, ink, label=label)), placement, 0)
-        )
+        self.lay(self.placed(self.xp.asarray(lettering.lettering(text, placement.size, ink, label=label)), placement))
 
     def lay(self, layer: Layer) -> None:
         """Composite a layer over what is there. An opaque one is written straight in."""
-        height, width = layer.pixels.shape[:2]
+        height, width = (layer.pixels if layer.cover is None else layer.cover).shape[:2]
         target = self.pixels[layer.y : layer.y + height, layer.x : layer.x + width]
         corners = outlines.corners_of(target, layer.radius)
         behind = [corner.copy() for corner in corners]
-        if layer.pixels.shape[2] == 3:
+        if layer.pixels.shape[2] == 3 and layer.cover is None:
             target[..., :3], target[..., 3:] = layer.pixels, 255
         else:
-            for top in range(0, height, BAND):
-                _over(target[top : top + BAND], layer.pixels[top : top + BAND])
+            composite(self.pixels, layer.x, layer.y, layer.pixels, layer.cover)
         for corner, old in zip(corners, behind, strict=True):
             inside = self.xp.asarray(outlines.quarter_disc(len(corner)))[..., None]
             corner[:] = (inside * corner + (1 - inside) * old + 0.5).astype(self.xp.uint8)
@@ -95,26 +94,24 @@ class Canvas:
             return pixels
         return np.array(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
 
-    def _placed(self, pixels: Array, placement: Placement, radius: int) -> Layer:
+    def placed(self, pixels: Array, placement: Placement, radius: int = 0, *, abutting: bool = False) -> Layer:
         """Cut upright pixels to their outline, turn them, and keep the part that is on the canvas."""
-        x, y, width, height = box = outlines.bounds(placement, self.size)
+        xp, box = self.xp, outlines.bounds(placement, self.size)
+        x, y, width, height = box
         if placement.is_plain and box == placement.pixel_box:
             return Layer(pixels, x, y, radius)
         if not (width and height):
-            return Layer(self.xp.zeros((0, 0, 3), self.xp.uint8), 0, 0)
+            return Layer(xp.zeros((0, 0, 3), xp.uint8), 0, 0)
+        cover = outlines.coverage(placement, radius, abutting=abutting)
+        if not placement.angle:
+            left, top = x - placement.pixel_box[0], y - placement.pixel_box[1]
+            shown = slice(top, top + height), slice(left, left + width)
+            return Layer(pixels[shown], x, y, cover=xp.asarray(cover[shown]))
         if max(*placement.size, width, height) > LONGEST_TURNED:
-            raise CollageError(f"An item that is turned or clipped may have up to {LONGEST_TURNED} pixels a side.")
-        upright = to_host(pixels)  # waits for the device
-        upright = cv2.cvtColor(upright, cv2.COLOR_RGB2RGBA) if upright.shape[2] == 3 else upright
-        covered = cv2.multiply(upright, cv2.merge([outlines.coverage(placement, radius)] * 4), dtype=cv2.CV_16S)
+            raise CollageError(f"An item that is turned may have up to {LONGEST_TURNED} pixels a side.")
         matrix = outlines.to_canvas(placement)
         matrix[:, 2] -= x, y
-        turned = cv2.warpAffine(covered, matrix, (width, height), flags=cv2.INTER_CUBIC)
-        bands = [within_alpha(turned[top : top + BAND]) for top in range(0, height, BAND)]
-        return Layer(self.xp.asarray(np.concatenate(bands)), x, y)
-
-
-def _over(target: Array, layer: Array) -> None:
-    xp = namespace(target)
-    clear = 1 - layer[..., 3:].astype(xp.float32) / 255
-    target[:] = xp.minimum(layer[..., : target.shape[2]] + clear * target + 0.5, 255).astype(xp.uint8)
+        upright = to_host(pixels)  # waits for the device
+        sampling = cv2.INTER_CUBIC if upright.shape[2] == 3 else cv2.INTER_LINEAR  # an overshoot would outline alpha
+        turned = cv2.warpAffine(upright, matrix, (width, height), flags=sampling, borderMode=cv2.BORDER_REPLICATE)
+        return Layer(xp.asarray(turned), x, y, cover=xp.asarray(cv2.warpAffine(cover, matrix, (width, height))))

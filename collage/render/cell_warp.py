@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
@@ -9,20 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from carriers.backend import Device
+from carriers.backend.batch import each
 from carriers.backend.device import device_namespace, to_host
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage
 from carriers.measure.footprint import footprint
+from carriers.measure.visibility import Visibility
 from carriers.sizes import Size
 from carriers.warps import Warp, Window
 from collage.options import Design
 from collage.options.checked import one_line
 from collage.pages import outlines
+from collage.pages.borders import lower_edge_of
 from collage.pages.fitting import FRAMING, content_of, plan_as_directed, remembering
 from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.stored_warp import Caption, StoredWarp, as_stored, packed
+from collage.pages.views import View, default_carrier
 from collage.photos.album import ScoredPhoto
 from collage.render import lettering
 
@@ -54,8 +59,8 @@ class WarpPlanner:
 
     def warp_of(self, item: PhotoItem, photo: ScoredPhoto) -> CellWarp:
         """Return the warp that the item's plan stored if that still serves, or else a new one."""
-        request, stored = self._request(item, photo), item.warp
-        width, height = item.placement.size
+        view, stored = View.of(self.page, item, self.design), item.warp
+        request, (width, height) = self._request(item, photo, view), view.placement.size
         if stored and stored.request == request and abs(math.log(stored.aspect * height / width)) < SAME_SHAPE:
             warp = stored.geometry.unpacked(device_namespace(self.device))
             return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut, stored.caption)
@@ -63,16 +68,16 @@ class WarpPlanner:
         with remembering:
             found = photo.warps.get(key)
         if found is None:
-            found = self._with_caption(item, photo)
+            found = self._with_caption(item, photo, view)
             with remembering:
                 photo.warps[key] = found
         return found
 
     def with_stored_warp(self, item: PhotoItem, photo: ScoredPhoto) -> PhotoItem:
-        found, (width, height) = self.warp_of(item, photo), item.placement.size
+        found, view = self.warp_of(item, photo), View.of(self.page, item, self.design)
         stored = StoredWarp(
-            request=self._request(item, photo),
-            aspect=width / height,
+            request=self._request(item, photo, view),
+            aspect=view.placement.size[0] / view.placement.size[1],
             carrier=found.carrier,
             geometry=packed(found.warp),
             damage=found.damage,
@@ -81,48 +86,70 @@ class WarpPlanner:
         )
         return item.model_copy(update={"warp": stored})
 
-    def _request(self, item: PhotoItem, photo: ScoredPhoto) -> str:
+    def with_veils(self, photos: Mapping[int, ScoredPhoto]) -> Page:
+        """Return the page with the veils of its blend: those that its plan stored if they still serve, or new ones."""
+        page, items = self.page, self.page.photo_items
+        if page.layout != "blend" or not items:
+            return page.updated(veils={}, veiled="")
+        from collage.render.veils import find_veils  # its imports are slow
+
+        scored, boxes = [photos[item.photo_id] for item in items], [item.placement.pixel_box for item in items]
+        warps = [found.warp for found in each(device_namespace(self.device), self.warp_of, items, scored)]
+        veiled = _fingerprint([boxes, [item.id for item in items], [packed(warp) for warp in warps]])
+        if veiled == page.veiled and page.veils.keys() == {item.id for item in items}:
+            return page
+        veils = map(outlines.packed_veil, find_veils(scored, warps, boxes))
+        return page.updated(veils={item.id: veil for item, veil in zip(items, veils, strict=True)}, veiled=veiled)
+
+    def _request(self, item: PhotoItem, photo: ScoredPhoto, view: View) -> str:
         """Return a fingerprint of all that decides a warp, but for the analysis and the size of the cell."""
-        direction, placement, above = item.direction, item.placement, outlines.placements_above(self.page, item)
-        framing = direction.model_dump(include=FRAMING)
-        hiding: list[object] = [np.round(PageArea.of(self.design).untrimmed(placement.pixel_box), 4).tolist()]
-        if above or not placement.is_plain:
-            hiding += [
-                self.design.full_size,
-                self.design.bleed,
-                *(each.model_dump_json() for each in (placement, *above)),
-            ]
-        request = direction.carrier or self.design.carrier, framing, caption_of(item, photo, self.design), hiding
-        return hashlib.sha256(ascii((photo.original.turn, request)).encode()).hexdigest()[:16]
+        hiding: list[object] = [np.round(view.clear, 4).tolist()]
+        if view.above or not view.placement.is_plain:
+            outlines_seen = [placement.model_dump_json() for placement in (view.placement, *view.above)]
+            hiding += [self.design.full_size, self.design.bleed, *outlines_seen]
+        carrier = item.direction.carrier or default_carrier(self.page, self.design)
+        request = carrier, item.direction.model_dump(include=FRAMING), self._caption_on(item, photo), hiding
+        return _fingerprint((photo.original.turn, request))
+
+    def _caption_on(self, item: PhotoItem, photo: ScoredPhoto) -> str:
+        """Return the caption, unless it has a place on the print's lower edge."""
+        return "" if lower_edge_of(item.placement, self.design) else caption_of(item, photo, self.design)
 
     def _caption_lengths(self, item: PhotoItem) -> tuple[int, int]:
         """Return a caption's height, and how far it stays from the cell's edges."""
         design, cells = self.design, max(6, len(self.page.items))
         height = round(lettering.CAPTION_HEIGHT * math.sqrt(math.prod(design.size) / cells))
-        trimmed = 0 if PageArea.of(design).origin[0] else design.bleed
-        return height, height // 3 + min(design.corners, min(item.placement.size) // 2) // 4 + trimmed
+        return height, height // 3 + min(design.corners, min(item.placement.size) // 2) // 4
 
-    def _with_caption(self, item: PhotoItem, photo: ScoredPhoto) -> CellWarp:
-        found, text = self._planned(item, photo, item.placement), caption_of(item, photo, self.design)
-        size, (height, inset) = item.placement.size, self._caption_lengths(item)
+    def _with_caption(self, item: PhotoItem, photo: ScoredPhoto, view: View) -> CellWarp:
+        visibility, size = view.visibility(self.design), view.placement.size
+        found, text = self._planned(item, photo, size, visibility), self._caption_on(item, photo)
+        height, inset = self._caption_lengths(item)
         if not text or min(height, size[1] // 3) < 1:
             return found
         lettering.check_letters(text)
-        spot = lettering.caption_spot(text, height, size, inset, found.warp, photo.analysis)
-        if spot:
-            x, y, width, _ = spot
-            window = x / size[0], y / size[1], (x + width) / size[0], (y + height) / size[1]
-            return found._replace(caption=Caption(window=window, beneath=False))
+        has_room_beneath = view.placement.is_plain and not view.above and self.page.layout != "blend"
+        has_room_beneath &= view.clear[3] == 1 or self.design.keep_clear == "none"
+        window = lettering.caption_spot(
+            text, height, size, inset, found.warp, photo.analysis, visibility, may_cover_heads=not has_room_beneath
+        )
+        if window or not has_room_beneath:
+            return found._replace(caption=window and Caption(window=window, beneath=False))
         top = 1 - min(height, size[1] // 3) / size[1]
-        shorter = self._planned(item, photo, item.placement.part((0, 0, 1, top)))
+        above = view.placement.part((0, 0, 1, top))
+        shorter = self._planned(
+            item, photo, above.size, Visibility(PageArea.of(self.design).untrimmed(above.pixel_box))
+        )
         return shorter._replace(caption=Caption(window=(0.02, top, 0.98, 1), beneath=True))
 
-    def _planned(self, item: PhotoItem, photo: ScoredPhoto, placement: Placement) -> CellWarp:
-        size, above = placement.size, outlines.placements_above(self.page, item)
-        visibility = outlines.visibility(placement, above, PageArea.of(self.design))
+    def _planned(self, item: PhotoItem, photo: ScoredPhoto, size: Size, visibility: Visibility) -> CellWarp:
         content = content_of(photo, item.direction, visibility, device_namespace(self.device))
-        carrier, warp, damage = plan_as_directed(content, item.direction, size, self.design.carrier)
+        carrier, warp, damage = plan_as_directed(content, item.direction, size, default_carrier(self.page, self.design))
         return CellWarp(carrier, as_stored(warp), damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
+
+
+def _fingerprint(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def caption_of(item: PhotoItem, photo: ScoredPhoto, design: Design) -> str:

@@ -1,6 +1,7 @@
 """Draw one page."""
 
 import math
+import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,14 +11,19 @@ from carriers.backend.batch import each
 from carriers.backend.device import device_namespace
 from collage.options import Design
 from collage.pages import outlines
+from collage.pages.borders import Edges, inside_border, lower_edge_of
 from collage.pages.items import PhotoItem, Placement, TextItem
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.photos.album import Progress, ScoredPhoto
 from collage.photos.photo import Photo
+from collage.render.backdrop import canvas_for
 from collage.render.canvas import Canvas, Layer
 from collage.render.cell import Cell
 from collage.render.cell_warp import SAME_SHAPE, CellWarp, WarpPlanner, caption_of, magnification
+from collage.render.logo import lay_logo
+from collage.render.shadows import cast_shadow
+from collage.render.toning import toned
 
 
 def draw(
@@ -25,17 +31,25 @@ def draw(
     photos: Mapping[int, ScoredPhoto],
     output: Design,
     background: Photo | None,
+    logo: Photo | None,
     progress: Progress,
 ) -> tuple[np.ndarray, list[Cell]]:
     """Draw the planner's page at the size of `output`. Warps are planned at its own, so every size shows the same."""
     design, page = planner.design, planner.page.on_canvas(planner.design, output)
     if abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0]))) > SAME_SHAPE:
         planner = WarpPlanner(page, output, planner.device)
-    canvas = Canvas(output.full_size, output.background, background, device_namespace(planner.device))
+    veils = planner.with_veils(photos).veils
+    for item in page.photo_items if veils else ():
+        page = page.with_item(item.at(item.placement.model_copy(update={"veil": veils[item.id]})))
+    if output.background_blur and not background and page.photo_items:
+        background = photos[min(item.photo_id for item in page.photo_items)].original
+    canvas = canvas_for(output, background, device_namespace(planner.device))
     cells = _Drawing(planner, page, photos, output, canvas).draw_items(progress)
     title = PageArea.of(output).title
     if title and min(title[2:]) > 0:
         canvas.write(output.title, Placement(box=title))
+    if logo:
+        lay_logo(canvas, logo, output)
     return canvas.finished(), sorted(cells, key=lambda cell: cell.photo)
 
 
@@ -49,7 +63,10 @@ class _Drawing:
 
     def draw_items(self, progress: Progress) -> list[Cell]:
         """Photos are rendered on threads. Where items may overlap, this thread lays them, in order."""
-        in_order, items, numbers = self.page.may_overlap, self.page.items, self.page.cell_numbers()
+        items, numbers = self.page.items, self.page.cell_numbers()
+        in_order = self.page.may_overlap or any(item.placement.clip for item in items)
+        if not self.page.may_overlap and items:  # so that no shadow falls on a neighbour
+            self._cast_shadow([item.placement for item in items])
         planned = {item.id: item for item in self.planner.page.photo_items}
         if not in_order:  # the largest first, so that the threads end together
             items = tuple(
@@ -77,17 +94,40 @@ class _Drawing:
         return cells
 
     def _layer(self, item: PhotoItem, found: CellWarp) -> Layer:
-        photo, placement = self.photos[item.photo_id], found.photo_placement(item.placement)
+        photo, inner = self.photos[item.photo_id], inside_border(item.placement, self.output)
+        placement, radius = found.photo_placement(inner), self.output.corners
         scale = magnification(found.warp, photo.analysis.size, placement.size)
-        return self.canvas.photo_layer(photo.original, found.warp, scale, placement, self.output.corners)
+        pixels = toned(self.canvas.photo_pixels(photo.original, found.warp, scale, placement.size), self.output.tone)
+        if inner == item.placement:
+            return self.canvas.placed(pixels, placement, radius, abutting=not self.output.gap)
+        upright = item.placement.model_copy(update={"box": (0, 0, *item.placement.size), "angle": 0.0})
+        x, y, *_ = inside_border(upright, self.output).pixel_box
+        on_paper = placement.model_copy(update={"box": (x, y, *placement.size), "angle": 0.0})
+        paper = Canvas(upright.size, self.output.border_colour, self.canvas.xp)
+        paper.lay(paper.placed(pixels, on_paper, self._inner_radius(item)))
+        return self.canvas.placed(paper.pixels, item.placement, radius, abutting=not self.output.gap)
+
+    def _inner_radius(self, item: PhotoItem) -> int:
+        return max(0, self.output.corners - Edges.of(self.output, item.placement.size).border)
+
+    def _cast_shadow(self, placements: list[Placement]) -> None:
+        spread = statistics.median(Edges.of(self.output, placement.size).shadow for placement in placements)
+        if spread:
+            cast_shadow(self.canvas, placements, spread, self.output.corners)
 
     def _finish(self, item: PhotoItem, number: int, found: CellWarp, layer: Layer | None) -> Cell:
-        photo, placement = self.photos[item.photo_id], found.photo_placement(item.placement)
+        photo, inner = self.photos[item.photo_id], inside_border(item.placement, self.output)
+        if self.page.may_overlap:
+            self._cast_shadow([item.placement])
         if layer is not None:
             self.canvas.lay(layer)
-        if found.caption:
-            spot = item.placement.part(found.caption.window).model_copy(update={"clip": None, "feather": 0.0})
-            self.canvas.write(caption_of(item, photo, self.output), spot, label=not found.caption.beneath)
+        text, lower_edge = caption_of(item, photo, self.output), lower_edge_of(item.placement, self.output)
+        if text and lower_edge:
+            self.canvas.write(text, lower_edge)
+        elif found.caption:
+            spot = inner.part(found.caption.window)
+            self.canvas.write(text, Placement(box=spot.box, angle=spot.angle), label=not found.caption.beneath)
+        placement = found.photo_placement(inner)
         return Cell(
             item.photo_id,
             number,
@@ -99,5 +139,5 @@ class _Drawing:
             photo.analysis.size,
             placement,
             outlines.placements_above(self.page, item),
-            self.output.corners,
+            self._inner_radius(item),
         )

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import itertools
 import os
 import threading
 import unicodedata
@@ -10,11 +11,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from carriers.backend.device import to_host
-from carriers.backend.maps import bilinear, centres
+from carriers.backend.maps import bilinear
+from carriers.measure.visibility import Visibility
 from carriers.sizes import Size
-from carriers.warps import Warp
+from carriers.warps import Warp, Window
 from collage.errors import CollageError
-from collage.pages.margins import Box
 from collage.photos.stamps import Stamp, stamp_of
 from scoring import Analysis
 
@@ -44,19 +45,42 @@ def check_letters(text: str) -> None:
         )
 
 
-def caption_spot(text: str, height: int, size: Size, inset: int, warp: Warp, analysis: Analysis) -> Box | None:
-    """Return a box in a corner of the cell that is clear of faces, where it hides least. None if there is none."""
-    width = min(round(_length(text) * TYPE_SIZE * height) + height, size[0] - 2 * inset)
-    if width < height or size[1] < 2 * (height + inset):
+def caption_spot(
+    text: str,
+    height: int,
+    size: Size,
+    inset: int,
+    warp: Warp,
+    analysis: Analysis,
+    visibility: Visibility,
+    *,
+    may_cover_heads: bool,
+) -> Window | None:
+    """Return a window of the cell that is in view and clear of heads, where it hides least. None if there is none.
+
+    It is in a corner, unless the cell's outline or other items hide those.
+    """
+    start, end = np.reshape(visibility.window, (2, 2)) * size + [[inset], [-inset]]
+    widest = min(round(_length(text) * TYPE_SIZE * height) + height, end[0] - start[0])
+    is_boxy, heads, spots = visibility.mask.min() == 1, analysis.found.heads, []
+    if widest < height or end[1] - start[1] < (1 if may_cover_heads else 2) * height:
         return None
-    heads, spots = analysis.found.heads, []
-    for y, reluctance in (size[1] - inset - height, 0), (inset, 0.1):
-        for x, more in (inset, 0), (size[0] - inset - width, 0.05):
-            across, down = (x + width * centres(96, warp.xp)) / size[0], (y + height * centres(8, warp.xp)) / size[1]
-            points = to_host(warp.sample(across, down)).reshape(-1, 1, 2)
-            if not ((points > heads[:, :2]) & (points < heads[:, 2:])).all(2).any():
-                hidden = bilinear(analysis.importance[..., None], *points.T).mean()
-                spots.append((hidden + reluctance + more, (x, y, width, height)))
+    steps = np.linspace(0, 1, 2 if is_boxy else 7)
+    for width in [widest] if is_boxy else widest * np.array([1, 0.7, 0.45]):
+        for up, across in itertools.product(steps, steps):
+            x, y = start[0] + across * (end[0] - start[0] - width), end[1] - height - up * (end[1] - start[1] - height)
+            columns, rows = np.array([x, x + width]) / size[0], np.array([y, y + height]) / size[1]
+            if visibility.shares(columns, rows).item() < 0.985:
+                continue
+            xs, ys = warp.xp.linspace(*columns.tolist(), 96), warp.xp.linspace(*rows.tolist(), 8)
+            points = to_host(warp.sample(xs, ys)).reshape(-1, 1, 2)
+            on_heads = ((points > heads[:, :2]) & (points < heads[:, 2:])).all(2).any(1).mean()
+            if may_cover_heads or not on_heads:
+                hidden = bilinear(analysis.importance[..., None], *points.T).mean() + 5 * on_heads + (on_heads > 0)
+                reluctance = 0.1 * up + 0.05 * across + 1 - width / widest
+                spots.append(
+                    (hidden + reluctance, (float(columns[0]), float(rows[0]), float(columns[1]), float(rows[1])))
+                )
     return min(spots)[1] if spots else None
 
 

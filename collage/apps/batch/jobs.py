@@ -12,9 +12,9 @@ from typing import Any, Literal
 
 from collage.api import checked_options
 from collage.errors import CollageError
-from collage.options import CollageOptions
+from collage.options import CollageOptions, styles
 from collage.options.checked import Checked
-from collage.options.layouts import with_template_file
+from collage.photos.option_files import PICTURES, with_files
 from collage.photos.sources import expand, in_natural_order, is_clutter
 from collage.project import destinations
 from collage.project.saving import Target, page_count
@@ -43,7 +43,8 @@ class BatchJob:
     photos: list[Path]
     output: Path
     options: CollageOptions
-    background_photo: Path | None
+    pictures: dict[str, Path]  # by the name of their option
+    option_files: list[Path]
     required: frozenset[Path]
     overwrite: bool
     neighbours: tuple[Path, ...] = ()
@@ -58,7 +59,7 @@ class BatchJob:
 
     @property
     def inputs(self) -> list[Path]:
-        return [*self.photos, *filter(None, [self.background_photo])]
+        return [*self.photos, *self.pictures.values(), *self.option_files]
 
     @property
     def target(self) -> Target:
@@ -115,12 +116,12 @@ def checked_jobs(entries: Iterable[Entry], folder: Path, defaults: Mapping[str, 
     entries = list(entries)
     if len(entries) > MOST_JOBS:
         raise CollageError(f"A batch takes at most {MOST_JOBS} jobs.")
-    defaults = with_template_file(dict(defaults))
-    _options(defaults)
+    defaults, default_files = with_files(defaults)
+    _options({name: value for name, value in defaults.items() if name not in PICTURES})
     found: list[BatchJob | JobResult] = []
     inputs: dict[int, list[Path]] = {}  # by line; those of a job that is wrong in another way are spared too
     for line, fields in entries:
-        job, inputs[line] = _job(line, fields, folder.resolve(), defaults)
+        job, inputs[line] = _job(line, fields, folder.resolve(), defaults, default_files)
         found.append(job)
     jobs = [job for job in found if isinstance(job, BatchJob)]
     faults, neighbours = _clashes(jobs, inputs), _neighbours(jobs, inputs)
@@ -166,28 +167,30 @@ def _neighbours(jobs: list[BatchJob], inputs: dict[int, list[Path]]) -> dict[int
 
 
 def _job(
-    line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapping[str, Any]
+    line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapping[str, Any], default_files: list[Path]
 ) -> tuple[BatchJob | JobResult, list[Path]]:
     """Return the job or its failure, and the files that it names as inputs."""
     if not isinstance(given, Mapping):
         return JobResult(line, "", "failed", error=given if isinstance(given, str) else "A job must be an object."), []
-    fields = {re.sub(r"[-\s]+", "_", str(name).strip().lower()): value for name, value in given.items()}
+    fields = {styles.option_name(str(name)): value for name, value in given.items()}
     fields = {name: value for name, value in fields.items() if value is not None}
     output_name, inputs = fields.pop("output", ""), list[Path]()
     try:
         photos, named = _photos(fields.pop("photos", ""), folder)
         inputs += photos
-        background_name = fields.pop("background_photo", "")
-        background = folder / _path("background_photo", background_name) if background_name else None
-        inputs += [background] if background else []
+        fields |= {name: folder / _path(name, fields[name]) for name in PICTURES if fields.get(name)}
+        inputs += [fields[name] for name in PICTURES if fields.get(name)]
         target = folder / _path("output", output_name)
-        own_layout = {"layout": "auto", "template": ""} if fields.keys() & {"layout", "template"} else {}
-        options, may = _options({**defaults, **own_layout, **with_template_file(fields, folder)})
+        fields, files = with_files(fields, folder)
+        fields, files = styles.overridden(defaults, fields), files + default_files
+        pictures = {name: Path(fields.pop(name)).absolute() for name in PICTURES if name in fields}
+        inputs += [*pictures.values(), *files]
+        options, may = _options(fields)
         encoding.kind_of(target.suffix, options.full_size)
     except (CollageError, OSError, UnicodeError) as error:
         return JobResult(line, str(output_name), "failed", error=str(error)), inputs
     required = frozenset(() if may.skip_unreadable else named)
-    return BatchJob(line, photos, target, options, background, required, may.overwrite), inputs
+    return BatchJob(line, photos, target, options, pictures, files, required, may.overwrite), inputs
 
 
 def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:

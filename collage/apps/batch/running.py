@@ -154,6 +154,6 @@ def _earlier_result(job: BatchJob, machines: list[str]) -> JobResult | None:
 
 
 def _fingerprint(job: BatchJob, stamps: list[Stamp], machines: list[str]) -> str:
-    background = job.background_photo and stamp_of(job.background_photo)
+    pictures = {name: stamp_of(path) for name, path in job.pictures.items()}
     needed_non_photo = any(map(is_other_media, job.required))  # a named video fails the job once it may not be skipped
-    return hashlib.sha256(ascii((job.options, stamps, background, machines, needed_non_photo)).encode()).hexdigest()
+    return hashlib.sha256(ascii((job.options, stamps, pictures, machines, needed_non_photo)).encode()).hexdigest()

@@ -3,7 +3,7 @@
 import functools
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import scoring
 from collage.api import arrange
@@ -47,8 +47,8 @@ def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: 
     try:
         photos = [_scored(stamp, found) for stamp, found in zip(stamps, analyses, strict=True)]
         _check_readable(job, [photo for photo in photos if isinstance(photo, Skipped)])
-        background = job.background_photo and _photo(stamp_of(job.background_photo))
-        project = arrange(photos, background_photo=background, **dict(machine), **dict(job.options))
+        pictures: dict[str, Any] = {name: _photo(stamp_of(path)) for name, path in job.pictures.items()}
+        project = arrange(photos, **pictures, **dict(machine), **dict(job.options))
         destinations.make_folder(job.output.parent)
         [files] = job.target.save([project], project.design)
         damage = project.mean_damage()

@@ -54,6 +54,7 @@ def make(
     photos: Photos,
     output: Output,
     background_photo: Annotated[Path | None, Option(help="A picture to lie behind the photos.")] = None,
+    logo: Annotated[Path | None, Option(help="A picture to lie in a corner.")] = None,
     alternatives: Annotated[int, Option(min=1, max=12, help="Write up to this many layouts, numbered.")] = 1,
     save_plan: SavePlan = None,
     overwrite: Overwrite = False,
@@ -65,22 +66,25 @@ def make(
     """Make a collage. Each option that names a PHOTO may be repeated."""
     from collage.api import checked_options
     from collage.photos.album import files_of
+    from collage.photos.option_files import PICTURES, with_files
     from collage.photos.sources import expand, without_earlier_output
     from collage.project.saving import Target, likely_page_count
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
-        wanted = checked_options(options | {"directions": _directions(directing)})
+        options = {name: value for name, value in options.items() if value is not False}  # a flag that was not given
+        options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
+        pictures = {name: options.pop(name, None) for name in PICTURES}
+        directions = _directions(directing)
+        wanted = checked_options(options | ({"directions": directions} if directions else {}))
         if alternatives > 1 and wanted.per_page:
             raise CollageError("Choose --alternatives or --per-page, not both.")
         kind_of(output.suffix, wanted.full_size)
         sources = without_earlier_output(expand(photos), output)
         files = files_of(sources)
-        target = Target(output, save_plan, overwrite, [*files, *files_of([background_photo, options.get("layout")])])
+        target = Target(output, save_plan, overwrite, [*files, *named, *files_of(pictures.values())])
         target.check(likely_page_count(files, wanted), alternatives)
-        project = collage.arrange(
-            sources, background_photo=background_photo, progress=progress, **machine, **dict(wanted)
-        )
+        project = collage.arrange(sources, **pictures, progress=progress, **machine, **dict(wanted))
         name_skipped(project.skipped)
         name_skipped(project.left_out, "Left out")
         projects = project.alternatives(alternatives) if alternatives > 1 else [project]
@@ -126,7 +130,9 @@ def render(
         kind_of(output.suffix, design.full_size)
         # The plan is an input too, but --save-plan may update it.
         destinations.check_replaceable(destinations.page_paths(output, pages), [plan], overwrite=True)
-        target = Target(output, save_plan, overwrite, files_of([*stored.photos.values(), stored.background]))
+        target = Target(
+            output, save_plan, overwrite, files_of([*stored.photos.values(), stored.background, stored.logo])
+        )
         target.check(pages)
         editor = collage.Editor(collage.Project.from_plan(stored, machine_options, progress))
         for name in lock or ():

@@ -12,9 +12,10 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from collage.apps.limits import check_canvas
 from collage.errors import CollageError
-from collage.options import CollageOptions, Direction, RetargetOptions
+from collage.options import CollageOptions, Direction, RetargetOptions, styles
 from collage.options.checked import ANY_CASE, Checked
 from collage.options.design import SIZES, checked_size
+from collage.options.shapes import Shape
 from collage.photos.photo import Photo
 
 MOST_BYTES = 1_000_000_000
@@ -45,13 +46,17 @@ class CollageForm(CollageOptions, ScoreForm):
     directions: Annotated[dict[int | str, Direction], BeforeValidator(_from_json, json_schema_input_type=str)] = Field(
         {}, description='JSON, by file name: {"a.jpg": {"weight": 2, "caption": "Home"}}.'
     )
+    shape: UploadFile | Shape = Field("", description="A name such as heart, or a picture of a silhouette.")  # type: ignore[assignment]
     background_photo: UploadFile | None = None
+    logo: UploadFile | None = None
     format: FileType = "jpg"
     result: Annotated[Literal["image", "plan"], ANY_CASE] = "image"
 
     @property
     def options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in CollageOptions.model_fields}
+        """An uploaded shape is not yet traced, so a circle stands in for it."""
+        options = {name: getattr(self, name) for name in CollageOptions.model_fields}
+        return options if isinstance(self.shape, str) else options | {"shape": "circle"}
 
 
 class RetargetForm(RetargetOptions, Form):
@@ -86,7 +91,11 @@ class LimitedRequest(Request):
         except CollageError as error:
             raise HTTPException(422, str(error)) from error
         # A browser sends a nameless, empty file for a file field that was left alone.
-        return FormData([(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size])
+        fields = [(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size]
+        try:
+            return FormData(await _with_style(fields) if self.url.path.endswith(("/collages", "/jobs")) else fields)
+        except CollageError as error:
+            raise HTTPException(422, str(error)) from error
 
     async def _limited(self) -> AsyncGenerator[bytes]:
         received = 0
@@ -95,6 +104,27 @@ class LimitedRequest(Request):
             if received > MOST_BYTES:
                 raise _too_large()
             yield chunk
+
+
+async def _with_style(fields: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Add the options of the `style`, a name or a TOML file, where the request leaves them out."""
+    given = {name: value for name, value in fields if value != ""}
+    style = given.pop("style", None)
+    if style is None:
+        return fields
+    if isinstance(style, str):
+        base = styles.named(style)
+    else:
+        base = styles.parse(await style.read(styles.MOST_CHARACTERS + 1), style.filename or "")
+    added = {name: value for name, value in styles.overridden(base, given).items() if name not in given}
+    kept = [(name, value) for name, value in fields if name != "style" and name not in added]
+    return kept + [(name, _as_field(name, value)) for name, value in added.items()]
+
+
+def _as_field(name: str, value: Any) -> str:
+    if name == "size" and isinstance(value, list):
+        return "x".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 class _Parser(MultiPartParser):

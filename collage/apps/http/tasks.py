@@ -34,12 +34,11 @@ def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     count = min(len(form.photos), wanted.pick or math.inf)
     check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
     kind, photos = kind_of(form.format, wanted.full_size), list(map(forms.take, form.photos))
-    background = forms.take(form.background_photo) if form.background_photo else None
+    uploads = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
+    pictures = {name: forms.take(file) for name, file in uploads.items() if file and not isinstance(file, str)}
 
     def run(progress: Progress) -> Answer:
-        project = collage.arrange(
-            photos, background_photo=background, progress=progress, **dict(machine), **dict(wanted)
-        )
+        project = collage.arrange(photos, progress=progress, **dict(machine), **dict(wanted) | pictures)
         _check_readable(project.skipped, form)
         passed_over = {"X-Skipped": project.skipped, "X-Left-Out": project.left_out}
         headers = {

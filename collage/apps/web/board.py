@@ -12,8 +12,9 @@ from collage.apps.web.visitor import Visitor
 from collage.layout.tiles import travel
 from collage.options.directions import MOST_WEIGHT, MOST_ZOOM
 from collage.pages import outlines
-from collage.pages.items import PhotoItem
+from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import PageArea
+from collage.pages.page import Page
 from collage.project.editor import Editor
 from collage.project.project import Project
 
@@ -53,7 +54,9 @@ def _state(editor: Editor) -> dict[str, Any]:
             "photo": item.photo_id,
             "number": numbers[item.id],
             "name": project.photos[item.photo_id].name,
-            "box": np.divide(outlines.bounds(item.placement, size), size * 2).tolist(),
+            "box": np.divide(outlines.bounds(_cell_of(page, item, area), size), size * 2).tolist(),
+            "outline": [((ring + 0.5) / size).round(4).tolist() for ring in outlines.rings(_cell_of(page, item, area))],
+            "depth": page.place_of(item.photo_id),
             "used": project.warp_of(page, item).carrier,
             "painted": bool(item.direction.keep),
             "advice": tip and {"problem": tip.problem, "remedy": tip.remedy},
@@ -75,10 +78,18 @@ def _state(editor: Editor) -> dict[str, Any]:
             for d in editor.dividers()
         ],
         "carriers": [*CHOOSERS, *NAMES],
+        "pile": page.layout == "pile",
         "mostZoom": MOST_ZOOM,
         "page": [editor.page, len(project.pages)],
         "few": 0 < len(page.photo_items) <= FEW,
     }
+
+
+def _cell_of(page: Page, item: PhotoItem, area: PageArea) -> Placement:
+    """Return what a pointer should find an item in. A blend's photos reach past that."""
+    if page.layout == "blend" and page.tiles:
+        return Placement(box=area.boxes(np.array([page.tiles[item.id]]))[0])
+    return item.placement
 
 
 def _act(visitor: Visitor, editor: Editor) -> None:
@@ -110,6 +121,12 @@ def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
             )
         case "pan":
             editor.pan(photo, action.get("across", 0), action.get("down", 0), action.get("zoom", 1))
+        case "place":
+            editor.place(
+                photo, **{name: action[name] for name in ("across", "down", "angle", "scale") if name in action}
+            )
+        case "forward":
+            editor.bring_forward(photo)
         case "paint":
             editor.paint(photo, action["points"], action["radius"])
         case "direct":
@@ -137,7 +154,7 @@ def _alternatives_inputs(editor: Editor) -> Any:
     """Moving things about leaves the alternatives as good as they were."""
     page, asked = editor.current_page, {}
     for item in page.photo_items:
-        lock = item.direction.locked and page.tiles.get(item.id)
+        lock = item.direction.locked and page.cell_of(item)
         asked[editor.project.photos[item.photo_id]] = item.direction.weight, item.direction.uncut, lock
     return editor.project.design, page.id, page.layout, page.seed, asked
 

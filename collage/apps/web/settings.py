@@ -8,8 +8,9 @@ import streamlit as st
 from collage.apps.limits import check_canvas
 from collage.apps.web.uploads import total_bytes, uploader
 from collage.apps.web.visitor import Visitor
-from collage.options import templates
-from collage.options.layouts import LAYOUTS
+from collage.options import styles, templates
+from collage.options.layouts import LAYOUTS, OVERLAPPING
+from collage.options.shapes import SHAPES, is_outline
 from collage.options.sizes import parse_size
 from collage.project.editor import Editor
 
@@ -66,7 +67,7 @@ def show(visitor: Visitor, editor: Editor) -> None:
         help="Pixels, or paper: 8x10in, 30x20cm, A3",
     )
     fitting = [name for name, tiles in templates.built_in().items() if len(tiles) == len(page.photo_items)]
-    layouts = dict.fromkeys([*LAYOUTS, *fitting, page.layout])
+    layouts = dict.fromkeys([*LAYOUTS, *OVERLAPPING, *fitting, page.layout])
     control(
         st.selectbox,
         "Layout",
@@ -74,6 +75,25 @@ def show(visitor: Visitor, editor: Editor) -> None:
         lambda name: editor.restyle(layout=name),
         options=layouts,
         format_func=str.capitalize,
+    )
+    shape = "your own" if is_outline(design.shape) else design.shape or "none"
+    control(
+        st.selectbox,
+        "Shape",
+        shape,
+        lambda name: editor.restyle(shape=name, shape_text=""),
+        options=dict.fromkeys(["none", *SHAPES, shape]),
+        format_func=str.capitalize,
+    )
+    option(st.text_input, "Letters or digits to fill", "shape_text", max_chars=40)
+    control(
+        st.selectbox,
+        "Style",
+        None,
+        lambda name: editor.restyle(style=name),
+        options=styles.built_in(),
+        format_func=str.capitalize,
+        placeholder="Choose a look",
     )
     option(st.selectbox, "Order", "order", options=ORDERS, format_func=ORDERS.get)
     widest = max(8, min(design.size) // 16)

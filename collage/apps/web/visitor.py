@@ -83,7 +83,7 @@ class Visitor:
         photos = {
             photo
             for project in projects
-            for photo in (project.background, *(each.original for each in project.photos.values()))
+            for photo in (project.background, project.logo, *(each.original for each in project.photos.values()))
         }
         return sum(len(photo.source) for photo in photos if photo and isinstance(photo.source, bytes))
 

@@ -2,6 +2,7 @@
 
 const BRUSH = 0.07; // radius, in fractions of a cell's width
 const DRAG = 5; // pixels before a press becomes a drag
+const TILT = 4; // degrees for each press
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const percent = (fraction) => `${100 * fraction}%`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -15,6 +16,29 @@ function element(tag, className, properties = {}, style = {}) {
 function boxStyle([x, y, width, height]) {
   return { left: percent(x), top: percent(y), width: percent(width), height: percent(height) };
 }
+
+// The even-odd rule, for a point and rings in fractions of the picture.
+function isInside([x, y], rings) {
+  let inside = false;
+  for (const ring of rings)
+    ring.forEach(([x1, y1], index) => {
+      const [x2, y2] = ring.at(index - 1);
+      if (y1 > y !== y2 > y && x < x1 + ((x2 - x1) * (y - y1)) / (y2 - y1)) inside = !inside;
+    });
+  return inside;
+}
+
+// An outline that is no upright box, drawn over the cell's box. It alone takes the pointer.
+function outlineElement({ box, outline }) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", box.join(" "));
+  svg.setAttribute("preserveAspectRatio", "none");
+  path.setAttribute("d", outline.map((ring) => `M${ring.join("L")}Z`).join(""));
+  svg.append(path);
+  return svg;
+}
+
+const isBox = ({ outline: [ring, ...others] }) => !others.length && ring.length === 4 && ring.every(([x, y], index) => x === ring.at(index - 1)[0] || y === ring.at(index - 1)[1]);
 
 class Board {
   mode = "swap";
@@ -60,6 +84,7 @@ class Board {
   update(data, trigger) {
     const redraw = data.picture !== this.data?.picture || JSON.stringify(data.cells) !== JSON.stringify(this.data.cells);
     const answered = this.sent?.id === data.answered ? this.sent : null;
+    if (data.pile !== Boolean(this.data?.pile)) this.mode = data.pile ? "move" : "swap";
     Object.assign(this, { data, trigger });
     if (answered) this.sent = null;
     if (redraw || (answered && answered.kind !== "alternatives")) this.drawStage();
@@ -88,6 +113,7 @@ class Board {
     for (const each of this.$(".cells").children) each.ariaPressed = each.dataset.key === `photo-${this.selected}`;
     button("undo").disabled = !data.canUndo;
     button("redo").disabled = !data.canRedo;
+    this.$('[data-mode="move"]').hidden = this.$(".for-piles").hidden = !data.pile;
     this.$(".pages").hidden = data.page[1] === 1;
     this.$(".page").textContent = `Page ${data.page[0] + 1} of ${data.page[1]} ›`;
     Object.assign(this.$(".error"), { textContent: this.error, hidden: !this.error });
@@ -125,6 +151,8 @@ class Board {
 
   cellElement(cell) {
     const made = element("button", "cell", { ariaLabel: `Cell ${cell.number}: ${cell.name}` }, boxStyle(cell.box));
+    made.style.zIndex = this.data.pile ? cell.depth : "";
+    if (!isBox(cell)) made.classList.add("shaped"), made.append(outlineElement(cell));
     const badges = made.appendChild(element("span", "badges"));
     if (cell.advice) badges.append(element("span", "warning", { textContent: "!" }));
     if (cell.locked) badges.append(element("span", "", { textContent: "locked" }));
@@ -198,7 +226,10 @@ class Board {
       return this.drag(event, target, { move: dab, drop: finish, tap: finish });
     }
     const ghost = this.ghostOf(cell);
-    const under = (point) => this.data.cells.findIndex(({ box }) => point.every((at, i) => at >= box[i] && at < box[i] + box[i + 2]));
+    const under = (point) => {
+      const hits = this.data.cells.filter(({ outline }) => isInside(point, outline));
+      return this.data.cells.indexOf(hits.sort((first, second) => first.depth - second.depth).at(-1));
+    };
     this.drag(event, target, {
       move: (point) => {
         Object.assign(ghost.style, boxStyle([x + point[0] - start[0], y + point[1] - start[1], width, height]));
@@ -208,15 +239,17 @@ class Board {
       },
       drop: (point) => {
         const other = this.data.cells[under(point)];
-        if (this.mode === "pan") this.edit("pan", { across: (point[0] - start[0]) / width, down: (point[1] - start[1]) / height });
+        if (this.mode === "move") this.edit("place", { across: point[0] - start[0], down: point[1] - start[1] });
+        else if (this.mode === "pan") this.edit("pan", { across: (point[0] - start[0]) / width, down: (point[1] - start[1]) / height });
         else if (other && other.photo !== cell.photo) this.edit("swap", { other: other.photo });
         else this.drawStage(), this.drawControls();
       },
     });
   }
 
-  ghostOf({ box: [x, y, width, height] }) {
-    const ghost = element("div", "ghost", {}, { overflow: "hidden" });
+  ghostOf({ box: [x, y, width, height], outline: [ring] }) {
+    const corners = ring.map(([across, down]) => `${percent((across - x) / width)} ${percent((down - y) / height)}`);
+    const ghost = element("div", "ghost", {}, { overflow: "hidden", clipPath: `polygon(${corners})` });
     const whole = boxStyle([-x / width, -y / height, 1 / width, 1 / height]);
     ghost.append(element("img", "", { src: this.data.picture }, { position: "absolute", ...whole }));
     return ghost;
@@ -240,11 +273,16 @@ class Board {
   }
 
   wheeled(event, cell) {
-    if (this.mode !== "pan" || cell.photo !== this.selected) return;
+    if (!["pan", "move"].includes(this.mode) || cell.photo !== this.selected) return;
     event.preventDefault();
     this.zooming = (this.zooming ?? 1) * Math.exp(-event.deltaY / 600);
     clearTimeout(this.wheelRest);
-    this.wheelRest = setTimeout(() => (this.edit("pan", { zoom: this.zooming }), (this.zooming = 1)), 120);
+    this.wheelRest = setTimeout(() => (this.magnify(this.zooming), (this.zooming = 1)), 120);
+  }
+
+  magnify(factor) {
+    if (this.mode === "move") this.edit("place", { scale: factor });
+    else this.edit("pan", { zoom: factor });
   }
 
   keyOnCell(event, cell) {
@@ -257,7 +295,8 @@ class Board {
     const wasSelected = this.selected === cell.photo;
     if (this.choose(cell)) return;
     if (command) this.command(command);
-    else if (zoom) this.edit("pan", { zoom });
+    else if (zoom) this.magnify(zoom);
+    else if (arrow && this.mode === "move") this.edit("place", { across: 0.02 * arrow[0], down: 0.02 * arrow[1] });
     else if (arrow && this.mode !== "paint") this.edit("pan", { across: 0.05 * arrow[0], down: 0.05 * arrow[1] });
     else if (this.mode === "paint") {
       if (arrow) this.brush = this.brush.map((at, axis) => clamp(at + BRUSH * arrow[axis], 0, 1));
@@ -287,6 +326,7 @@ class Board {
     if (["undo", "redo", "shuffle", "alternatives"].includes(name)) this.send(name);
     else if (name === "previous" || name === "next") this.send("page", { to: this.data.page[0] + (name === "next" ? 1 : -1) });
     else if (name === "bigger" || name === "smaller") this.edit("weigh", { factor: name === "bigger" ? 2 : 0.5 });
+    else if (name === "left" || name === "right") this.edit("place", { angle: name === "left" ? -TILT : TILT });
     else if (name === "lock") this.edit("direct", { changes: { locked: !this.cell.locked } });
     else if (name === "uncut") this.edit("direct", { changes: { uncut: !this.cell.uncut } });
     else if (name === "pick") (this.picking = !this.picking), this.drawControls();

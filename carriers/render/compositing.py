@@ -1,0 +1,34 @@
+"""Lay one picture over another."""
+
+from carriers.backend.device import Array, namespace
+from carriers.backend.launch import Kernel, block, lanes, parts_for
+
+
+def composite(canvas: Array, x: int, y: int, pixels: Array, cover: Array | None = None) -> None:
+    """Lay `pixels` on the canvas with their top left corner at (x, y). Both are RGB or premultiplied RGBA, uint8.
+
+    `cover`, 2-D uint8, says how much of each pixel shows. With one, `pixels` may be a single pixel: a plain colour.
+    """
+    xp = namespace(canvas)
+    size = pixels.shape[:2] if cover is None else cover.shape
+    cover = xp.full((1, 1), 255, xp.uint8) if cover is None else xp.ascontiguousarray(cover)
+    if min(size):
+        parts = parts_for(canvas[: size[0], : size[1]])
+        _composite(parts, canvas, x, y, xp.ascontiguousarray(pixels), cover, *size)
+
+
+@Kernel
+def _composite(
+    part: int, parts: int, canvas: Array, left: int, top: int, pixels: Array, cover: Array, rows: int, columns: int
+) -> None:
+    for y in range(block(part), rows, parts):
+        colours, covered, target = pixels[min(y, len(pixels) - 1)], cover[min(y, len(cover) - 1)], canvas[top + y]
+        for x in lanes(columns):
+            share, at = int(covered[min(x, len(covered) - 1)]), min(x, len(colours) - 1)
+            if share:
+                alpha = int(colours[at, 3]) if pixels.shape[2] == 4 else 255
+                clear = 255 * 255 - share * alpha
+                for channel in range(canvas.shape[2]):
+                    colour = min(int(colours[at, channel]), alpha) if channel < 3 else alpha
+                    mixed = 255 * share * colour + clear * int(target[left + x, channel])
+                    target[left + x, channel] = (mixed + 255 * 255 // 2) // (255 * 255)

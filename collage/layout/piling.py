@@ -1,0 +1,143 @@
+"""Arrange overlapping prints so that what matters in each stays in view (after Wang et al. 2006, Picture Collage).
+
+A print's row of `poses` is its middle's x and y, its angle in radians, its scale and its height in the pile.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from carriers.backend.launch import compiled, helper
+
+X, Y, ANGLE, SCALE, HEIGHT = range(5)
+# These were chosen by eye, and on validation albums. Lengths are in sides of a typical print.
+LEAST_TILT, MOST_TILT = math.radians(2.0), math.radians(10.0)
+SCALES = (0.88, 1.1)
+BARE = 1.6  # cost of each unit of the table that shows
+OVERHANG = 2.5  # of a whole print that lies off the table, or outside the shape
+FAIR_SHARE, UNFAIR = 0.25, 12.0  # share of a print that may be hidden, and the cost of more, squared
+RESIZING, STRAYING = 1.0, 0.12  # both squared
+MOVES, HOTTEST = 500, 0.04  # for each print
+
+
+class Pile(NamedTuple):
+    halves: np.ndarray  # (prints, 2): half of each one's width and height
+    points: np.ndarray  # (n, 4): x and y from its print's middle, the cost of hiding it, and its share of the area
+    firsts: np.ndarray  # the index of each print's first point, and then the number of points
+    is_free: np.ndarray  # whether each print may move
+    table: np.ndarray  # (rows, columns) bool: what prints should cover
+    step: float  # the side of a square of the table
+    seen: tuple[float, float, float, float]  # left, top, right and bottom of what will be in view
+
+
+@helper
+def _covers(halves: np.ndarray, poses: np.ndarray, turns: np.ndarray, at: int, x: float, y: float) -> bool:
+    dx, dy = x - poses[at, X], y - poses[at, Y]
+    across, down = dx * turns[at, 0] + dy * turns[at, 1], dy * turns[at, 0] - dx * turns[at, 1]
+    return abs(across) < halves[at, 0] * poses[at, SCALE] and abs(down) < halves[at, 1] * poses[at, SCALE]
+
+
+@compiled
+def _hiding(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, above: np.ndarray, moved: int) -> float:
+    """Return the cost of what is hidden of one print. `above` is scratch space."""
+    halves, points, firsts, _, table, step, (left, top, right, bottom) = pile
+    count, reach = 0, math.hypot(halves[at, 0], halves[at, 1]) * poses[at, SCALE]
+    for other in range(len(poses)):
+        if poses[other, HEIGHT] > poses[at, HEIGHT]:
+            apart = (poses[other, X] - poses[at, X]) ** 2 + (poses[other, Y] - poses[at, Y]) ** 2
+            if apart < (reach + math.sqrt(halves[other, 0] ** 2 + halves[other, 1] ** 2) * poses[other, SCALE]) ** 2:
+                above[count] = other
+                count += 1
+    cost = hidden = 0.0
+    cos, sin = turns[at, 0] * poses[at, SCALE], turns[at, 1] * poses[at, SCALE]
+    for point in range(firsts[at], firsts[at + 1]):
+        x = poses[at, X] + points[point, 0] * cos - points[point, 1] * sin
+        y = poses[at, Y] + points[point, 0] * sin + points[point, 1] * cos
+        is_hidden = not (left < x < right and top < y < bottom)
+        for other in range(count):
+            is_hidden = is_hidden or _covers(halves, poses, turns, above[other], x, y)
+        if is_hidden:
+            cost, hidden = cost + points[point, 2], hidden + points[point, 3]
+        if at == moved:
+            row, column = math.floor(y / step), math.floor(x / step)
+            if not (0 <= row < table.shape[0] and 0 <= column < table.shape[1] and table[row, column]):
+                cost += OVERHANG * points[point, 3]
+    return cost + UNFAIR * max(hidden - FAIR_SHARE, 0.0) ** 2
+
+
+@compiled
+def _lay(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, depths: np.ndarray, change: int) -> float:
+    """Add a print to the number that lie on each square, or take it off. Return the area that it alone covers."""
+    halves, table, step = pile.halves, pile.table, pile.step
+    reach, alone = math.hypot(halves[at, 0], halves[at, 1]) * poses[at, SCALE], 0
+    for row in range(
+        max(0, int((poses[at, Y] - reach) / step)), min(len(table), int((poses[at, Y] + reach) / step) + 1)
+    ):
+        last = min(table.shape[1], int((poses[at, X] + reach) / step) + 1)
+        for column in range(max(0, int((poses[at, X] - reach) / step)), last):
+            if table[row, column] and _covers(halves, poses, turns, at, (column + 0.5) * step, (row + 0.5) * step):
+                alone += depths[row, column] == (0 if change > 0 else 1)
+                depths[row, column] += change
+    return alone * step * step
+
+
+@compiled
+def _local_cost(
+    pile: Pile, poses: np.ndarray, start: np.ndarray, turns: np.ndarray, at: int, near: np.ndarray, above: np.ndarray
+) -> float:
+    cost = RESIZING * (poses[at, SCALE] - 1) ** 2
+    cost += STRAYING * ((poses[at, X] - start[at, X]) ** 2 + (poses[at, Y] - start[at, Y]) ** 2)
+    for other in near:
+        cost += _hiding(pile, poses, turns, other, above, at)
+    return cost
+
+
+@compiled
+def settled(pile: Pile, start: np.ndarray, effort: float, resizing: bool, rng: np.random.Generator) -> np.ndarray:
+    """Anneal the poses of the free prints, one small move at a time."""
+    poses, free = start.copy(), np.flatnonzero(pile.is_free)
+    turns = np.stack((np.cos(poses[:, ANGLE]), np.sin(poses[:, ANGLE])), 1)
+    reaches = np.sqrt((pile.halves**2).sum(1))
+    depths, above, near = (
+        np.zeros(pile.table.shape, np.int32),
+        np.empty(len(poses), np.int64),
+        np.empty(len(poses), np.int64),
+    )
+    for at in range(len(poses)):
+        _lay(pile, poses, turns, at, depths, 1)
+    moves = int(effort * MOVES * len(free))
+    for move in range(moves):
+        heat, at = 1 - move / moves, free[rng.integers(0, len(free))]
+        old, new, kind = poses[at].copy(), poses[at].copy(), rng.random()
+        if kind < 0.6:
+            new[X] += rng.normal() * (0.02 + 0.08 * heat)
+            new[Y] += rng.normal() * (0.02 + 0.08 * heat)
+        elif kind < 0.7:  # the lean that it was given stays, or all would end nearly straight
+            new[ANGLE] = min(max(abs(start[at, ANGLE]) + 0.02 * rng.normal(), LEAST_TILT), MOST_TILT)
+            new[ANGLE] *= np.sign(old[ANGLE]) if rng.random() < 0.8 else -np.sign(old[ANGLE])
+        elif kind < 0.82 and resizing:
+            new[SCALE] = min(max(old[SCALE] + 0.04 * rng.normal(), SCALES[0]), SCALES[1])
+        else:
+            new[HEIGHT] = rng.random()
+        count, reach = 0, reaches[at] * max(old[SCALE], new[SCALE]) + math.hypot(new[X] - old[X], new[Y] - old[Y])
+        for other in range(len(poses)):
+            apart = (poses[other, X] - old[X]) ** 2 + (poses[other, Y] - old[Y]) ** 2
+            if (
+                poses[other, HEIGHT] <= max(old[HEIGHT], new[HEIGHT])
+                and apart < (reach + reaches[other] * poses[other, SCALE]) ** 2
+            ):
+                near[count] = other
+                count += 1
+        before = _local_cost(pile, poses, start, turns, at, near[:count], above) - BARE * _lay(
+            pile, poses, turns, at, depths, -1
+        )
+        poses[at], turns[at, 0], turns[at, 1] = new, math.cos(new[ANGLE]), math.sin(new[ANGLE])
+        after = _local_cost(pile, poses, start, turns, at, near[:count], above) - BARE * _lay(
+            pile, poses, turns, at, depths, 1
+        )
+        if after - before > -HOTTEST * heat**2 * math.log(1 - rng.random()):
+            _lay(pile, poses, turns, at, depths, -1)
+            poses[at], turns[at, 0], turns[at, 1] = old, math.cos(old[ANGLE]), math.sin(old[ANGLE])
+            _lay(pile, poses, turns, at, depths, 1)
+    return poses

@@ -1,0 +1,66 @@
+"""Read the files that options name. Only front ends that may read the disk call this."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from collage.options import styles
+from collage.options.layouts import layout_names, with_template_file
+from collage.options.shapes import SHAPES, is_outline
+from collage.photos.photo import Photo
+from collage.photos.sources import file_of, name_of
+
+PICTURES = ("background_photo", "logo")  # options that stay files until they are drawn
+
+
+def with_files(options: Mapping[str, Any], folder: Path = Path()) -> tuple[dict[str, Any], list[Path]]:
+    """Put a style's options, a template's text and a silhouette's outline in the place of their files.
+
+    Also return those files. Relative paths start from `folder`, and those in a style from its own.
+    """
+    given = {name: value for name, value in options.items() if not (name in (*PICTURES, "style") and _is_blank(value))}
+    style, base, files = given.pop("style", ""), dict[str, Any](), list[Path]()
+    if _names_a_file(style, styles.built_in(), folder):
+        files.append(folder / os.path.expanduser(style))
+        base = styles.read(files[0])
+        base |= {name: files[0].parent / os.path.expanduser(str(base[name])) for name in PICTURES if base.get(name)}
+        base, more = with_files(base, files[0].parent)
+        files += more
+    elif style:
+        base = styles.named(str(style))
+    if _names_a_file(given.get("layout"), layout_names(), folder):
+        files.append(folder / os.path.expanduser(given["layout"]))
+    shape = given.get("shape")
+    if _names_a_file(shape, SHAPES, folder):
+        shape = folder / os.path.expanduser(shape)  # type: ignore[arg-type]
+    if not (shape is None or isinstance(shape, str)):
+        given["shape"] = outline_from(shape)
+        files += filter(None, [file_of(shape)])
+    elif "shape" in given:
+        given["shape"] = shape or ""
+    return styles.overridden(base, with_template_file(given, folder)), [file.absolute() for file in files]
+
+
+def outline_from(picture: Any) -> str:
+    """Take anything that is a photo, or a 2-D array in which True or dark is inside."""
+    from collage.photos.silhouettes import outline_of  # its imports are slow
+
+    if isinstance(picture, np.ndarray) and picture.ndim == 2:
+        grey = 255 * ~picture if picture.dtype == bool else picture * (255 if picture.max(initial=0) <= 1 else 1)
+        picture = np.dstack([grey.astype(np.uint8)] * 3)
+    return outline_of(picture if isinstance(picture, Photo) else Photo(picture, name_of(picture, 0)))
+
+
+def _names_a_file(value: Any, names: Any, folder: Path) -> bool:
+    if isinstance(value, os.PathLike):
+        return True
+    if not isinstance(value, str) or value.strip().lower() in names or is_outline(value):
+        return False
+    return bool(os.path.splitext(value)[1]) or os.path.isfile(folder / os.path.expanduser(value))
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value)
