@@ -12,7 +12,7 @@ from carriers.warps import AxisWarp, Warp
 ZOOMS = (1.0, 1.12, 1.25, 1.42, 1.62, 1.85, 2.1)
 MOST_ENLARGEMENT = 1.3  # by judgement, more starts to look soft
 SUBJECT_WORTH, OTHER_WORTH = 1.6, 0.5  # of all the subjects, and of the photo's importance beside that
-FILLING, FULL = 0.9, 0.5  # the gain for a cell that is all subject, and the share past which more gains nothing
+FILLING, FULL = 0.7, 0.5  # the gain for a cell that is all subject, and the share past which more gains nothing
 POSITIONS = 7  # each way, first over the whole photo and then around the best
 
 

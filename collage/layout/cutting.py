@@ -13,7 +13,7 @@ from collage.layout.polygons import parts_of
 ANGLES = np.radians([0, 90, 45, 135, 22.5, 67.5, 112.5, 157.5])  # of a cut's normal
 SLANT_COST = 0.05  # a level or an upright cut looks calmer
 LENGTH_COST = 0.04  # for each side of a typical cell, so that a shape is cut at its necks
-ELONGATION_COST, DENT_COST, SIZE_COST = 0.25, 1.5, 1.0
+ELONGATION_COST, DENT_COST, SIZE_COST = 0.25, 2.5, 1.0
 CRUMB = 0.3  # of the typical cell: a separate part smaller than this joins the nearest cell
 SNAP = 0.15  # of a typical cell's side: a cut this near to a concave corner goes through it
 SAMPLES = 24  # each way, by which areas are estimated
@@ -83,7 +83,7 @@ def _halved(
     angles = np.concatenate([ANGLES[:2].repeat(len(firsts)), ANGLES[2:]])
     shares = wanted.cumsum()[np.concatenate([firsts, firsts, rng.choice(firsts, len(ANGLES) - 2)]) - 1] / wanted.sum()
     choices = []
-    for pair, cost in zip(halves(polygon, angles, shares, side), slant_costs(angles), strict=True):
+    for pair, slant in zip(halves(polygon, angles, shares, side), slant_costs(angles), strict=True):
         pieces = [piece for half in pair for piece in parts_of(half) if piece.area > 1e-6 * polygon.area]
         if 2 <= len(pieces) <= count:
             areas = shapely.area(pieces)
@@ -91,7 +91,12 @@ def _halved(
             counts = np.array([len(hand) for hand in hands])
             misfit = counts @ np.log(areas / [hand.sum() for hand in hands]) ** 2
             length = (shapely.length(pieces).sum() - polygon.length) / 2 / side
-            cost += ugliness(pieces, counts).sum() + SIZE_COST * misfit + LENGTH_COST * length / math.sqrt(counts.min())
+            cost = (
+                2 * slant * length
+                + ugliness(pieces, counts).sum()
+                + SIZE_COST * misfit
+                + LENGTH_COST * length / math.sqrt(counts.min())
+            )
             choices.append((cost + NOISE * rng.random() * math.sqrt(count), list(zip(pieces, hands, strict=True))))
     if not choices:  # every cut leaves more pieces than there are cells, so some cells must have several
         [pair] = halves(polygon, ANGLES[:1], np.array([0.5]), 0)

@@ -16,16 +16,12 @@ STRIP, STRIP_COST = math.log(1.7), 0.8  # per unit of log past this shape, or th
 def layouts(problem: LayoutProblem) -> Iterator[np.ndarray]:
     """Try the numbers of rows nearest to what the photos' typical shape asks for, and yield the best."""
     count, (width, height), problem = len(problem), problem.size, replace(problem, balance=FREE)
-    if problem.columns:
-        lengths = np.bincount(np.arange(count) // problem.columns)
-        tiles = _tiles(lengths, np.ones(len(lengths)))
-        yield tiles[assign_tiles(problem, tiles)]
-        return
     typical = float(np.median(problem.shapes))
     ideal = math.sqrt(count * height / width * math.exp(typical))
     fewest, most = math.ceil(count / (width // (problem.gap + 1))), min(count, height // (problem.gap + 1))
     choices = []
-    for rows in sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)}):
+    tried = sorted({min(max(round(ideal) + step, fewest), most) for step in range(-2, 3)})
+    for rows in [math.ceil(count / problem.columns)] if problem.columns else tried:
         lengths = np.array([len(row) for row in np.array_split(range(count), rows)])
         tiles = _tiles(lengths, 1 / lengths)
         if not problem.fits(tiles):  # on a tiny canvas only equal heights leave every row a pixel

@@ -12,10 +12,10 @@ from carriers.backend.launch import compiled, helper
 
 X, Y, ANGLE, SCALE, HEIGHT = range(5)
 # These were chosen by eye, and on validation albums. Lengths are in sides of a typical print.
-LEAST_TILT, MOST_TILT = math.radians(2.0), math.radians(10.0)
+LEAST_TILT, MOST_TILT = math.radians(2.5), math.radians(12.0)
 SCALES = (0.88, 1.1)
-BARE = 1.6  # cost of each unit of the table that shows
-OVERHANG = 2.5  # of a whole print that lies off the table, or outside the shape
+BARE = 1.2  # cost of each unit of the table that shows
+OVERHANG = 3.5  # of a whole print that lies off the table, or outside the shape
 FAIR_SHARE, UNFAIR = 0.25, 12.0  # share of a print that may be hidden, and the cost of more, squared
 RESIZING, STRAYING = 1.0, 0.12  # both squared
 MOVES, HOTTEST = 500, 0.04  # for each print
@@ -115,7 +115,7 @@ def settled(pile: Pile, start: np.ndarray, effort: float, resizing: bool, rng: n
             new[Y] += rng.normal() * (0.02 + 0.08 * heat)
         elif kind < 0.7:  # the lean that it was given stays, or all would end nearly straight
             new[ANGLE] = min(max(abs(start[at, ANGLE]) + 0.02 * rng.normal(), LEAST_TILT), MOST_TILT)
-            new[ANGLE] *= np.sign(old[ANGLE]) if rng.random() < 0.8 else -np.sign(old[ANGLE])
+            new[ANGLE] *= np.sign(old[ANGLE])
         elif kind < 0.82 and resizing:
             new[SCALE] = min(max(old[SCALE] + 0.04 * rng.normal(), SCALES[0]), SCALES[1])
         else:

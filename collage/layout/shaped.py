@@ -17,13 +17,13 @@ from collage.layout.polygons import joined
 from collage.layout.problem import LayoutProblem
 
 # These were chosen on validation photos of DUTS.
-EFFORT, MOST_TRIES = 80, 8  # this many photos get one cutting, and fewer get more
+EFFORT, MOST_TRIES = 210, 10  # this many photos get one cutting, and fewer get more
 SWEEPS, MOST_REFINED = 2, 300
-BALANCED, ASKED_FOR = math.log(1.4), math.log(1.08)  # areas that cost nothing, either side of the fair share
+BALANCED, ASKED_FOR = math.log(1.5), math.log(1.08)  # areas that cost nothing, either side of the fair share
 IMBALANCE = 2.0  # per unit of log area past that
 UGLINESS = 0.5  # beside the photos' costs
 SHARES = np.array([0.62, 0.8, 1.0, 1.25, 1.6])  # tried for the ratio of two neighbours' areas, over the fair one
-PLAIN_PAIR = 0.86  # share of their hull that two cells must fill together, to be cut anew
+PLAIN_PAIR = 0.7  # share of their hull that two cells must fill together, to be cut anew
 
 
 def layouts(
@@ -89,7 +89,7 @@ class _Search:
         towards = np.pi / 4 * round(math.atan2(apart[1], apart[0]) / (np.pi / 4))
         directions = np.unique([towards, np.pi / 2 * round(math.atan2(apart[1], apart[0]) / (np.pi / 2))])
         angles, shares = directions.repeat(len(ratios)), np.tile(ratios / (1 + ratios), len(directions))
-        pairs = cutting.halves(both, angles, shares, side)
+        pairs = cutting.halves(both, angles, shares, 2 * side)  # it snaps further, or thin tabs would be left
         whole = (shapely.get_type_id(pairs) == shapely.GeometryType.POLYGON).all(1) & (shapely.area(pairs) > 0).all(1)
         pairs = np.vstack([[[one, other]], pairs[whole]])
         costs = self._costs(pairs[:, 0], [first])[0] + self._costs(pairs[:, 1], [second])[0]

@@ -82,7 +82,7 @@ class Design(RetargetOptions):
     size: PixelSize = Field((3600, 2400), description=SIZES)
     layout: LayoutName = Field("auto", description=f"{', '.join(LAYOUTS + OVERLAPPING)}, or a template.")
     template: TemplateText = Field("", description="A template's text, as the layout.")
-    columns: int | None = Field(None, ge=1, le=2000, description="A grid of this many columns.")
+    columns: int | None = Field(None, ge=1, le=2000, description="A grid of up to this many columns.")
     shape: Shape = Field("", description="Fill a shape: a name such as heart, or a picture of a silhouette.")
     shape_text: Annotated[Line, Field(max_length=40)] = Field("", description="Fill these letters or digits.")
     order: Annotated[Literal["free", "given", "time"], ANY_CASE] = Field(
@@ -107,8 +107,8 @@ class Design(RetargetOptions):
     tone: Annotated[Literal["colour", "mono", "sepia"], ANY_CASE] = Field(
         "colour", description="colour, mono or sepia."
     )
-    logo_corner: Annotated[Literal["bottom-right", "bottom-left", "top-right", "top-left"], ANY_CASE] = Field(
-        "bottom-right", description="Where the logo goes, such as top-left."
+    logo_corner: Annotated[Literal["auto", "bottom-right", "bottom-left", "top-right", "top-left"], ANY_CASE] = Field(
+        "auto", description="Where the logo goes, such as top-left. By default, where it covers no head."
     )
     keep_clear: Annotated[str, AfterValidator(_site)] | None = Field(
         None, description="Keep faces and text from under a site's buttons. By default, that of the size's preset."

@@ -13,7 +13,7 @@ class Overlays(NamedTuple):
 
 OVERLAYS = {
     "none": Overlays(),
-    "story": Overlays(top=0.14, bottom=0.18),
+    "story": Overlays(top=0.135, bottom=0.135),
     "xheader": Overlays(avatar=(0.0, 0.62, 0.27, 1.0)),
     "linkedinbanner": Overlays(avatar=(0.0, 0.42, 0.26, 1.0)),
     "facebookcover": Overlays(avatar=(0.0, 0.7, 0.22, 1.0)),

@@ -71,6 +71,6 @@ def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, A
         )
     if given.get("columns"):
         dropped |= {"layout", "template", "shape", "shape_text"}
-    if str(given.get("background")).strip().lower() in ("transparent", "none"):
+    if str(given.get("background", "")).strip().lower() in ("transparent", "none"):
         dropped |= {"gradient", "background_blur", "background_dim"}
     return {name: value for name, value in base.items() if name not in dropped} | dict(given)

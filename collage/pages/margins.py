@@ -16,7 +16,7 @@ from collage.options.sites import OVERLAYS
 Box = tuple[int, int, int, int]  # x, y, width, height
 TITLE_HEIGHT = 0.1  # of the side of a square as large as the canvas
 SHAPE_MARGIN = 0.04  # of the canvas's short side
-OVERLAP = 0.11  # of a typical cell's side, by which a blend's photos reach past their cells
+OVERLAP = 0.13  # of a typical cell's side, by which a blend's photos reach past their cells
 LEAST_CLEAR = 0.15  # share of a cell in which it is still worth keeping faces
 
 
@@ -29,7 +29,6 @@ class PageArea:
     gap: int
     title: Box | None
     trim: Window  # left, top, right and bottom of the finished print, less the bands that a site draws over
-    reach: tuple[int, int]  # the top and the bottom of the outer cells, which run on under those bands
     avatar: Window | None  # where a site puts the profile picture
 
     @classmethod
@@ -52,19 +51,16 @@ class PageArea:
             raise CollageError(
                 f"The canvas, {design.size[0]}x{design.size[1]}, is too small for a margin or gap of {margin}."
             )
-        region, reach = (width - 2 * inset + gap, bottom - top + gap), (top if title else inset, height - inset)
+        region = width - 2 * inset + gap, bottom - top + gap
         trim, avatar = (design.bleed, above, width - design.bleed, height - below), None
         if overlays.avatar:
             avatar = tuple((np.multiply(overlays.avatar, design.size * 2) + design.bleed).tolist())
-        return cls((inset, top), region, gap, title, trim, reach, avatar)
+        return cls((inset, top), region, gap, title, trim, avatar)
 
     def boxes(self, tiles: np.ndarray) -> list[Box]:
         boxes = pixel_boxes(tiles, self.region, self.gap) + np.array([*self.origin, 0, 0])
         if boxes[:, 2:].min() < 1:
             raise CollageError(f"The canvas is too small for these {len(tiles)} cells with a gap of {self.gap}.")
-        bottoms = np.where(tiles[:, 3] == 1, self.reach[1], boxes[:, 1] + boxes[:, 3])
-        boxes[:, 1] = np.where(tiles[:, 1] == 0, self.reach[0], boxes[:, 1])
-        boxes[:, 3] = bottoms - boxes[:, 1]
         return [(x, y, width, height) for x, y, width, height in boxes.tolist()]
 
     def overlapping_boxes(self, tiles: np.ndarray) -> list[Box]:

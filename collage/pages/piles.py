@@ -21,10 +21,10 @@ from collage.pages.page import Page
 from collage.photos.album import ScoredPhoto
 
 # These were chosen by eye, and on validation albums.
-PRINTS_AREA = 1.1  # all the prints together, over the area that they are to cover
+PRINTS_AREA = 1.06  # all the prints together, over the area that they are to cover
 MOST_ASPECT = 1.8  # a photo that is longer than this is cropped
-TILTS = np.radians([3.0, 8.5])
-WORTH, HEAD_WORTH, CAPTION_WORTH = 2.0, 6.0, 3.0  # of all that matters in a photo, of each large head, of its caption
+TILTS = (3.0, 10.0)  # degrees
+WORTH, HEAD_WORTH, CAPTION_WORTH = 2.0, 6.0, 5.0  # of all that matters in a photo, of each large head, of its caption
 GRID, HEAD_GRID, MOST_HEADS = 9, 4, 24  # points each way on a print and on a head
 SQUARES = 10  # of the table, along a typical print
 
@@ -44,9 +44,10 @@ class Piler:
         starts, area = self._starts(page)
         for middles in starts:
             items = []
-            for item, interest, middle in zip(page.photo_items, self.interests, middles, strict=True):
+            for item, interest, middle, tilt in zip(
+                page.photo_items, self.interests, middles, _tilts(middles, rng), strict=True
+            ):
                 share = PRINTS_AREA * area * item.direction.weight / self.problem.weights.sum()
-                tilt = math.degrees(rng.uniform(*TILTS)) * rng.choice((-1, 1))
                 placement = _print(self.design, interest.size[0] / interest.size[1], middle, share, tilt)
                 items.append(item if item.direction.locked and item.is_placed else item.at(placement))
             pages.append(self.settled(page.with_photo_items(items), {item.id for item in items}, rng, resizing=True))
@@ -75,7 +76,7 @@ class Piler:
         )
         angles, heights = np.radians([item.placement.angle for item in items]), centres(len(items), np)
         start = np.column_stack([(boxes[:, :2] + boxes[:, 2:] / 2) / side, angles, np.ones(len(items)), heights])
-        poses = piling.settled(pile, start, min(3, max(0.5, 60 / len(items))), resizing, rng)
+        poses = piling.settled(pile, start, min(1.5, max(0.5, 30 / len(items))), resizing, rng)
         placed = []
         for item, box, pose, moves in zip(items, boxes, poses, is_free, strict=True):
             placement = _around(pose[:2] * side, box[2:] * pose[piling.SCALE], math.degrees(pose[piling.ANGLE]))
@@ -92,7 +93,7 @@ class Piler:
         for item, interest in zip(page.photo_items, self.interests, strict=True):
             if not item.is_placed:
                 taken.append(squares[np.linalg.norm(squares[:, None] - taken, axis=2).min(1).argmax()])
-                tilt = math.degrees(rng.uniform(*TILTS)) * rng.choice((-1, 1))
+                tilt = _tilts(np.array(taken), rng)[-1]
                 page = page.with_item(
                     item.at(_print(self.design, interest.size[0] / interest.size[1], taken[-1], area, tilt))
                 )
@@ -145,7 +146,7 @@ class Piler:
             rows.append((places * inner + corner, HEAD_WORTH * min(1, 0.3 + 5 * extents[at]) / HEAD_GRID**2, 0))
         if edges.lower and (item.direction.caption or self.design.captions != "none"):
             places = np.column_stack(
-                [np.linspace(-0.35, 0.35, GRID) * size[0], np.full(GRID, (size[1] - edges.lower) / 2)]
+                [np.linspace(-0.42, 0.42, GRID) * size[0], (size[1] - edges.lower * np.resize([0.6, 1.6], GRID)) / 2]
             )
             rows.append((places, CAPTION_WORTH / GRID, 0))
         return np.vstack([np.column_stack(np.broadcast_arrays(*places.T, cost, share)) for places, cost, share in rows])
@@ -182,6 +183,15 @@ def _print(design: Design, aspect: float, middle: Sequence[float] | np.ndarray, 
         size[0] = height * aspect + 2 * edges.border
         size *= math.sqrt(area / size.prod())
     return _around(np.asarray(middle), size, angle)
+
+
+def _tilts(middles: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return an angle for each print. Most lean against their neighbours, or the pile would look like a grid."""
+    signs = np.zeros(len(middles))
+    for at in rng.permutation(len(middles)):
+        nearest = np.linalg.norm(middles - middles[at], axis=1).argsort()[:4]
+        signs[at] = 1 if signs[nearest].sum() + rng.normal(0, 0.6) < 0 else -1
+    return signs * rng.uniform(*TILTS, len(middles))
 
 
 def _around(middle: np.ndarray, size: np.ndarray, angle: float) -> Placement:

@@ -12,6 +12,8 @@ from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 
+LEEWAY = 0.2  # share of a blend's overlap into which a photo's faces may reach
+
 
 class View(NamedTuple):
     """`above` are the items that may hide some of it, and `clear` is the part of its box that faces must keep to."""
@@ -25,7 +27,8 @@ class View(NamedTuple):
         placement, area = inside_border(item.placement, design), PageArea.of(design)
         if page.layout == "blend" and page.tiles:
             [tile] = area.boxes(np.array([page.tiles[item.id]]))
-            return cls(placement, [], area.untrimmed(placement.pixel_box, tile))
+            x, y, width, height = np.rint(tile + LEEWAY * np.subtract(placement.pixel_box, tile)).astype(int).tolist()
+            return cls(placement, [], area.untrimmed(placement.pixel_box, (x, y, width, height)))
         return cls(placement, outlines.placements_above(page, item), area.untrimmed(placement.pixel_box))
 
     def visibility(self, design: Design) -> Visibility:

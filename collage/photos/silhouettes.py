@@ -17,7 +17,7 @@ SIDE = 1600  # pixels at which a picture is traced
 SPECK = 1e-3  # share of a silhouette's area below which a part or a hole is dropped
 MOST_POINTS = 1500
 TYPE_SIZE, LEADING = 500, 1.12  # the distance between lines, over the height of a capital
-THICKENING, TRACKING = 0.042, 0.065  # of the type size: they make a bold face heavy, and keep its letters apart
+THICKENING, TRACKING = 0.03, 0.045  # of the type size: they make a bold face heavy, and keep its letters apart
 
 
 def outline_of(picture: Photo) -> str:

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from carriers.backend.device import to_host
-from carriers.warps import AxisWarp
+from carriers.render.rendering import render
+from carriers.warps import WHOLE, AxisWarp, PadWarp
 from collage.options import Design
+from collage.pages.margins import PageArea
 from collage.photos.photo import Photo
 from collage.render.canvas import Canvas, Layer
 from collage.render.toning import toned
@@ -29,3 +31,14 @@ def canvas_for(design: Design, picture: Photo | None, xp: ModuleType) -> Canvas:
         pixels = xp.asarray(cv2.resize(blurred, canvas.size, interpolation=cv2.INTER_LINEAR))
     canvas.lay(Layer(pixels, 0, 0))
     return canvas
+
+
+def fill_bands(canvas: Canvas, design: Design) -> None:
+    """Where photos run to the sides, continue their colours softly under the bands that a site draws over."""
+    area, (width, height) = PageArea.of(design), canvas.size
+    (left, top), bottom = area.origin, area.origin[1] + area.region[1] - area.gap
+    if left or area.title or bottom - top == height or design.layout == "pile" or canvas.pixels.shape[2] == 4:
+        return
+    whole = AxisWarp.of_window(WHOLE, canvas.xp)
+    padded = PadWarp(whole.columns, whole.rows, (0, top / height, 1, bottom / height))
+    canvas.pixels[:] = render(canvas.pixels[top:bottom].copy(), padded, (width, height))

@@ -17,7 +17,7 @@ from carriers.measure.damage import Damage
 from carriers.measure.footprint import footprint
 from carriers.measure.visibility import Visibility
 from carriers.sizes import Size
-from carriers.warps import Warp, Window
+from carriers.warps import WHOLE, Warp, Window
 from collage.options import Design
 from collage.options.checked import one_line
 from collage.pages import outlines
@@ -129,7 +129,7 @@ class WarpPlanner:
             return found
         lettering.check_letters(text)
         has_room_beneath = view.placement.is_plain and not view.above and self.page.layout != "blend"
-        has_room_beneath &= view.clear[3] == 1 or self.design.keep_clear == "none"
+        has_room_beneath &= view.clear == WHOLE or not PageArea.of(self.design).avatar
         window = lettering.caption_spot(
             text, height, size, inset, found.warp, photo.analysis, visibility, may_cover_heads=not has_room_beneath
         )

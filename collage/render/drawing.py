@@ -17,7 +17,7 @@ from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.photos.album import Progress, ScoredPhoto
 from collage.photos.photo import Photo
-from collage.render.backdrop import canvas_for
+from collage.render.backdrop import canvas_for, fill_bands
 from collage.render.canvas import Canvas, Layer
 from collage.render.cell import Cell
 from collage.render.cell_warp import SAME_SHAPE, CellWarp, WarpPlanner, caption_of, magnification
@@ -45,11 +45,12 @@ def draw(
         background = photos[min(item.photo_id for item in page.photo_items)].original
     canvas = canvas_for(output, background, device_namespace(planner.device))
     cells = _Drawing(planner, page, photos, output, canvas).draw_items(progress)
+    fill_bands(canvas, output)
     title = PageArea.of(output).title
     if title and min(title[2:]) > 0:
         canvas.write(output.title, Placement(box=title))
     if logo:
-        lay_logo(canvas, logo, output)
+        lay_logo(canvas, logo, output, [(cell, photos[cell.photo].analysis) for cell in cells])
     return canvas.finished(), sorted(cells, key=lambda cell: cell.photo)
 
 

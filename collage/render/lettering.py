@@ -74,7 +74,7 @@ def caption_spot(
                 continue
             xs, ys = warp.xp.linspace(*columns.tolist(), 96), warp.xp.linspace(*rows.tolist(), 8)
             points = to_host(warp.sample(xs, ys)).reshape(-1, 1, 2)
-            on_heads = ((points > heads[:, :2]) & (points < heads[:, 2:])).all(2).any(1).mean()
+            on_heads = np.any(((points > heads[:, :2]) & (points < heads[:, 2:])).all(2), axis=1).mean()
             if may_cover_heads or not on_heads:
                 hidden = bilinear(analysis.importance[..., None], *points.T).mean() + 5 * on_heads + (on_heads > 0)
                 reluctance = 0.1 * up + 0.05 * across + 1 - width / widest

@@ -21,9 +21,10 @@ from collage.photos.album import ScoredPhoto
 
 # These were chosen by eye. Costs are for one coarse pixel, or one step of a path.
 TYPICAL_SIDE = 72  # coarse pixels along a typical photo
-FADE = 7.0  # coarse pixels on either side of a path
-SHOWING_HEAD, SHOWING_SUBJECT, SHOWING_FILL, NEAR_EDGE = -4000, -60, 60, 120
-PATH, ACROSS_COLOURS, ACROSS_SUBJECT = 20, 0.15, 200
+FADE = 9.5  # coarse pixels on either side of a path
+SHOWING_HEAD, SHOWING_SUBJECT, SHOWING_FILL, NEAR_EDGE = -4000, -60, 200, 120
+PATH, ACROSS_COLOURS, ACROSS_SUBJECT = 12, 0.15, 200
+HEAD_OVAL = 1.1  # times the oval that fits in a head's box
 OUTSIDE = 1_000_000
 
 
@@ -35,6 +36,7 @@ class _Copy(NamedTuple):
     colours: np.ndarray
     subject: np.ndarray
     heads: np.ndarray
+    rim: np.ndarray  # where the photo has ended: any fill, and the window's sides that are not the page's
     costs: np.ndarray  # of showing each pixel
 
 
@@ -53,7 +55,7 @@ def find_veils(photos: Sequence[ScoredPhoto], warps: Sequence[Warp], boxes: Sequ
         heads[copy.window] |= copy.heads
     veils = []
     for index, copy in enumerate(copies):
-        opacity = _opacity(owners[copy.window] < index, heads[copy.window], is_covered[copy.window], copy, size)
+        opacity = _opacity(owners[copy.window] < index, heads[copy.window], is_covered[copy.window], copy.rim)
         is_covered[copy.window] |= opacity > 0.999
         veils.append(_over_box(opacity, copy))
     return veils
@@ -66,16 +68,19 @@ def _copy(photo: ScoredPhoto, warp: Warp, box: np.ndarray, size: Size) -> _Copy:
     x, y = to_host(warp.sample(warp.xp.asarray(across), warp.xp.asarray(down))).transpose(2, 0, 1)
     small = cv2.resize(photo.original.small_copy().rgb, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32)
     content = photo.analysis.content(lambda: small, xp=np)
-    subject, heads = bilinear(np.dstack([content.rigid_things, content.face_mask > 0]), x, y).transpose(2, 0, 1)
+    subject = bilinear(np.maximum(content.rigid_things, content.importance)[..., None], x, y)[..., 0]
+    middles, radii = (
+        (content.heads[:, 2:] + content.heads[:, :2]) / 2,
+        (content.heads[:, 2:] - content.heads[:, :2]) / 2,
+    )
+    heads = (np.linalg.norm((np.dstack([x, y])[:, :, None] - middles) / radii, axis=3) < HEAD_OVAL).any(2)
     left, top, right, bottom = warp.frame
     is_photo = np.outer((down > top) & (down < bottom), (across > left) & (across < right))
     window = slice(start[1], end[1]), slice(start[0], end[0])
-    nearness = np.clip(1 - _distance(_rim(window, size)) / (1.3 * FADE), 0, 1)
-    costs = (
-        np.where(is_photo, SHOWING_HEAD * (heads > 0.3) + SHOWING_SUBJECT * subject, SHOWING_FILL)
-        + NEAR_EDGE * nearness
-    )
-    return _Copy(window, (across, down), bilinear(small, x, y), subject * is_photo, (heads > 0.3) & is_photo, costs)
+    rim = _rim(window, size) | (_distance(~is_photo) < 1.5)
+    nearness = np.clip(1 - _distance(rim) / (1.1 * FADE), 0, 1)
+    costs = np.where(is_photo, SHOWING_HEAD * heads + SHOWING_SUBJECT * subject, SHOWING_FILL) + NEAR_EDGE * nearness
+    return _Copy(window, (across, down), bilinear(small, x, y), subject * is_photo, heads & is_photo, rim, costs)
 
 
 def _owners(copies: Sequence[_Copy], size: Size) -> np.ndarray:
@@ -109,11 +114,12 @@ def _taken(is_open: np.ndarray, extra: np.ndarray, steps: np.ndarray) -> np.ndar
     return taken.reshape(is_open.shape)
 
 
-def _opacity(is_behind: np.ndarray, heads: np.ndarray, is_covered: np.ndarray, copy: _Copy, size: Size) -> np.ndarray:
+def _opacity(is_behind: np.ndarray, heads: np.ndarray, is_covered: np.ndarray, rim: np.ndarray) -> np.ndarray:
     """Fade from where the photo must be opaque to where those behind it must show. No head is half seen."""
+    is_behind = is_behind | (rim & is_covered & ~heads)
     around_heads = cv2.dilate(heads.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
     solid = ~is_covered | (~is_behind & (around_heads | (_distance(is_behind) > FADE)))
-    clear = is_behind & (around_heads | (_distance(~is_behind) > FADE) | _rim(copy.window, size)) & ~solid
+    clear = is_behind & (around_heads | (_distance(~is_behind) > FADE) | rim) & ~solid
     to_solid, to_clear = _distance(solid), _distance(clear)
     share = to_clear / np.maximum(to_clear + to_solid, 1e-6)
     smooth = np.where(solid | clear, share, cv2.GaussianBlur(share, (0, 0), 1.2))
