@@ -51,3 +51,12 @@ def inside(image, box):
 
 def mean_difference(a, b):
     return np.abs(np.asarray(a, float) - np.asarray(b, float)).mean()
+
+
+def source_xy_error(result, cell, photo):
+    """Return the median difference between a cell's pixels and those of its photo that `source_xy` names."""
+    (x, y, width, height), points = cell.box, cell.source_xy()
+    soft = cv2.GaussianBlur(photo, (0, 0), 0.45 / cell.magnification)
+    expected = cv2.remap(soft, np.nan_to_num(points), None, cv2.INTER_LINEAR)
+    drawn = result.image[y : y + height, x : x + width].astype(int)
+    return np.median(np.abs(drawn - expected)[np.isfinite(points[..., 0])])

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from collage.options import CollageOptions, Direction, templates
+from collage.options import CollageOptions, Direction, styles, templates
+from collage.options.shapes import SHAPES
 from collage.photos.samples import sample_photos
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +18,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash and curl")
-@pytest.mark.parametrize("name", ["cli", "python", "http", "batch"])
+@pytest.mark.parametrize("name", ["cli", "python", "http", "batch", "shapes", "styles"])
 def test_the_examples_run(name, tmp_path, monkeypatch, server):
     """In a folder with the holiday/ that the pages speak of. Blocks marked `console` are left out."""
     monkeypatch.chdir(tmp_path)
@@ -39,7 +40,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch, server):
 
 def test_every_option_and_template_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    names = [*CollageOptions.model_fields, *Direction.model_fields, *templates.built_in()]
+    names = [*CollageOptions.model_fields, *Direction.model_fields, *templates.built_in(), *SHAPES, *styles.built_in()]
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

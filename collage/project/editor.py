@@ -169,6 +169,8 @@ class Editor(History):
         if "style" in options and old.design.layout in OVERLAPPING:
             undone["layout"] = "auto"
         options, files = with_files(options)
+        if "size" in options:
+            undone["keep_clear"] = None  # so that it follows the new size
         options = undone | options
         pictures = {field: open_picture(options.pop(name)) for name, field in PICTURE_FIELDS.items() if name in options}
         design = Design.checked(**styles.overridden(dict(old.design), options))

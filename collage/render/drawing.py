@@ -36,7 +36,8 @@ def draw(
 ) -> tuple[np.ndarray, list[Cell]]:
     """Draw the planner's page at the size of `output`. Warps are planned at its own, so every size shows the same."""
     design, page = planner.design, planner.page.on_canvas(planner.design, output)
-    if abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0]))) > SAME_SHAPE:
+    reshaping = abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0])))
+    if reshaping > SAME_SHAPE or design.keep_clear != output.keep_clear:
         planner = WarpPlanner(page, output, planner.device)
     veils = planner.with_veils(photos).veils
     for item in page.photo_items if veils else ():

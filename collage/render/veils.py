@@ -55,7 +55,10 @@ def find_veils(photos: Sequence[ScoredPhoto], warps: Sequence[Warp], boxes: Sequ
         heads[copy.window] |= copy.heads
     veils = []
     for index, copy in enumerate(copies):
-        opacity = _opacity(owners[copy.window] < index, heads[copy.window], is_covered[copy.window], copy.rim)
+        is_backed = (
+            cv2.erode(is_covered[copy.window].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        )  # once enlarged too
+        opacity = _opacity(owners[copy.window] < index, heads[copy.window], is_backed, copy.rim)
         is_covered[copy.window] |= opacity > 0.999
         veils.append(_over_box(opacity, copy))
     return veils

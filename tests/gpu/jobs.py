@@ -17,6 +17,11 @@ JOBS = {
         ("wider, masked", (44, 24), SUBJECT | MASKS),
     )
 }
+JOBS["shiftmap, with a cut"] = {
+    "carrier": "shiftmap",
+    "size": (22, 24),
+    "importance": box_map(SOURCE, (1, 8, 5, 6), (30, 8, 5, 6)),
+}
 JOBS["seam exact"] = {"carrier": "seam", "size": (32, 24), "exact": True}
 JOBS["auto, with fill"] = {"carrier": "auto", "size": (12, 24), **SUBJECT, "faces": [(3, 5, 7, 8), (25, 7, 7, 8)]}
 

@@ -19,6 +19,7 @@ import collage
 from carriers.backend import device
 from carriers.backend.launch import Kernel, for_cuda
 from carriers.methods.registry import planner
+from carriers.render.compositing import composite
 from tests.gpu.jobs import IMAGE, JOBS, run
 from tests.gpu.strict_cupy import StrictCupy, unwrap
 
@@ -43,6 +44,7 @@ def calls():
         patch.setattr(np, "empty", np.zeros)  # scratch space that a kernel leaves alone must compare equal
         for job in JOBS:
             run(job, "cpu")
+        composite(IMAGE.copy(), 2, 3, np.dstack([IMAGE, IMAGE[..., 0]])[:9, :8], IMAGE[:9, :8, 1])
     return recorded
 
 
@@ -99,6 +101,14 @@ def test_a_collage_is_assembled_on_the_device(photos, launched):
     look["directions"] = {0: {"caption": "Hello", "zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}
     expected = collage.make(given, **look, device="cpu")
     assert not launched
+    assert np.array_equal(collage.make(given, **look, device="cuda").image, expected.image) and launched
+
+
+@pytest.mark.parametrize("look", [{"shape": "heart", "style": "glass"}, {"style": "vintage"}, {"layout": "blend"}])
+def test_a_free_layout_is_assembled_on_the_device(photos, launched, look):
+    given = collage.score(photos, device="cpu").photos
+    look = look | {"size": (300, 200), "logo": photos[1], "captions": "name", "keep_clear": "story"}
+    expected = collage.make(given, **look, device="cpu")
     assert np.array_equal(collage.make(given, **look, device="cuda").image, expected.image) and launched
 
 
