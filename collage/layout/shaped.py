@@ -22,6 +22,7 @@ SWEEPS, MOST_REFINED = 2, 300
 BALANCED, ASKED_FOR = math.log(1.5), math.log(1.08)  # areas that cost nothing, either side of the fair share
 IMBALANCE = 2.0  # per unit of log area past that
 UGLINESS = 0.5  # beside the photos' costs
+COST_SCALE = 0.2  # of these costs, beside that of similar photos side by side
 SHARES = np.array([0.62, 0.8, 1.0, 1.25, 1.6])  # tried for the ratio of two neighbours' areas, over the fair one
 PLAIN_PAIR = 0.7  # share of their hull that two cells must fill together, to be cut anew
 
@@ -62,7 +63,7 @@ class _Search:
     def assigned(self, cells: list[BaseGeometry]) -> tuple[float, list[BaseGeometry]]:
         """Return the least total cost of the photos in these cells, and each photo's cell."""
         costs = self._costs(cells, range(len(cells)))
-        order = assign_tiles(self.problem, shapely.bounds(cells), costs)
+        order = assign_tiles(self.problem, shapely.bounds(cells), COST_SCALE * costs)
         total = costs[range(len(cells)), order].sum() + UGLINESS * cutting.ugliness(cells).sum()
         return float(total), [cells[at] for at in order]
 

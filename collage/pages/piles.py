@@ -26,6 +26,7 @@ MOST_ASPECT = 1.8  # a photo that is longer than this is cropped
 TILTS = (3.0, 10.0)  # degrees
 WORTH, HEAD_WORTH, CAPTION_WORTH = 2.0, 6.0, 5.0  # of all that matters in a photo, of each large head, of its caption
 GRID, HEAD_GRID, MOST_HEADS = 9, 4, 24  # points each way on a print and on a head
+RIM_SHARE = 0.012  # of a print, for each of the points on its outline
 SQUARES = 10  # of the table, along a typical print
 
 
@@ -139,6 +140,8 @@ class Piler:
         inner, corner = np.array(edges.inner_size(item.placement.size)), edges.border - size / 2
         worth = resize_map(interest.worth, (GRID, GRID)).ravel()
         rows = [(_grid(centres(GRID, np)) * inner + corner, WORTH * worth / worth.sum(), 1 / GRID**2)]
+        rim = _grid(np.linspace(-0.5, 0.5, 4))
+        rows.append((rim[np.abs(rim).max(1) == 0.5] * size, 0, RIM_SHARE))
         extents = (interest.heads[:, 2:] - interest.heads[:, :2]).max(1, initial=0)
         for at in np.argsort(-extents)[:MOST_HEADS]:
             start, end = interest.heads[at].reshape(2, 2)

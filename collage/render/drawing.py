@@ -100,14 +100,15 @@ class _Drawing:
         placement, radius = found.photo_placement(inner), self.output.corners
         scale = magnification(found.warp, photo.analysis.size, placement.size)
         pixels = toned(self.canvas.photo_pixels(photo.original, found.warp, scale, placement.size), self.output.tone)
+        abutting = not (self.output.gap or self.page.may_overlap)
         if inner == item.placement:
-            return self.canvas.placed(pixels, placement, radius, abutting=not self.output.gap)
+            return self.canvas.placed(pixels, placement, radius, abutting=abutting)
         upright = item.placement.model_copy(update={"box": (0, 0, *item.placement.size), "angle": 0.0})
         x, y, *_ = inside_border(upright, self.output).pixel_box
         on_paper = placement.model_copy(update={"box": (x, y, *placement.size), "angle": 0.0})
         paper = Canvas(upright.size, self.output.border_colour, self.canvas.xp)
         paper.lay(paper.placed(pixels, on_paper, self._inner_radius(item)))
-        return self.canvas.placed(paper.pixels, item.placement, radius, abutting=not self.output.gap)
+        return self.canvas.placed(paper.pixels, item.placement, radius, abutting=abutting)
 
     def _inner_radius(self, item: PhotoItem) -> int:
         return max(0, self.output.corners - Edges.of(self.output, item.placement.size).border)

@@ -10,6 +10,7 @@ from PIL import Image
 
 import collage
 import scoring
+from collage.options import Design
 from tests.pictures import mean_difference
 
 RELEASED = Path(__file__).parent / "released"
@@ -145,7 +146,8 @@ def test_a_released_plan_opens_whole():
     project = collage.open_project(RELEASED / "edited.json")
     assert mean_difference(project.render().image, Image.open(RELEASED / "edited.png")) < 1.5
     stored, [page] = json.loads((RELEASED / "edited.json").read_text()), project.pages
-    assert json.loads(project.design.model_dump_json()) == stored["design"] and page.handmade and page.hand_set
+    assert project.design == Design.checked(**stored["design"]) and page.handmade and page.hand_set
+    assert stored["design"].items() <= json.loads(project.design.model_dump_json()).items()
     for item, cell in zip(page.items, stored["pages"][0], strict=True):
         assert item.direction == collage.Direction(**cell["direction"]) and list(page.tiles[item.id]) == cell["tile"]
     assert np.array_equal(collage.open_project(project.bundle()).render().image, project.render().image)

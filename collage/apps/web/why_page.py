@@ -98,13 +98,17 @@ def _placements(editor: Editor) -> None:
     page = editor.current_page
     choices: dict[str, np.ndarray | None] = {"This collage's cells": None} if page.tiles else {}
     for name, cells in templates.built_in().items():
-        if len(cells) == len(page.photo_items):
+        if len(cells) == len(page.photo_items) and not templates.slant_of(name, ""):
             choices[name.capitalize()] = tiles_for(name, "", editor.project.design.size)
     if not choices:
         st.info("This page has no cells to fill.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tiles = choices[st.selectbox("Template", choices, index=len(choices) - 1, width=240)]
+        varieties = [
+            0 if tiles is None else np.log(np.divide(*(tiles[:, 2:] - tiles[:, :2]).T)).std()
+            for tiles in choices.values()
+        ]
+        tiles = choices[st.selectbox("Template", choices, index=int(np.argmax(varieties)), width=240)]
         aware = st.toggle(
             "Use retargetability",
             True,
@@ -117,4 +121,6 @@ def _placements(editor: Editor) -> None:
         st.metric("Mean damage", f"{damage[aware]:.1%}")
         st.metric(f"{'Without' if aware else 'With'} retargetability", f"{damage[not aware]:.1%}")
         st.metric("Faces cut", sum(cell.faces_cut for cell in result.cells))
+    if placed[True].pages == placed[False].pages:
+        st.caption("In these cells, the photos' shapes alone already lead to the best places.")
     picture(result.image)
