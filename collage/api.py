@@ -109,10 +109,11 @@ def arrange(
         scored, sources = _with_repeats(scored, sources, wanted)
     by_id, ids = {photo.index: photo for photo in scored}, itertools.count()
     items = [PhotoItem(id=next(ids), photo_id=id, direction=directions.get(id, Direction())) for id in by_id]
-    pages = tuple(Arranger(wanted.design, by_id).paginate(items, wanted.per_page, ids))
+    design = wanted.design.thinned(wanted.gaps_for, min(len(items), wanted.per_page or len(items)))
+    pages = tuple(Arranger(design, by_id).paginate(items, wanted.per_page, ids))
     paged = wanted.per_page is not None
     return Project(
-        wanted.design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged, logo=mark
+        design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged, logo=mark
     )
 
 

@@ -31,32 +31,47 @@ class Pile(NamedTuple):
     seen: tuple[float, float, float, float]  # left, top, right and bottom of what will be in view
 
 
+Rectangle = tuple[float, float, float, float, float, float]  # x, y, the cosine and sine of its angle, and its halves
+
+
 @helper
-def _covers(halves: np.ndarray, poses: np.ndarray, turns: np.ndarray, at: int, x: float, y: float) -> bool:
-    dx, dy = x - poses[at, X], y - poses[at, Y]
-    across, down = dx * turns[at, 0] + dy * turns[at, 1], dy * turns[at, 0] - dx * turns[at, 1]
-    return abs(across) < halves[at, 0] * poses[at, SCALE] and abs(down) < halves[at, 1] * poses[at, SCALE]
+def _rectangle(halves: np.ndarray, poses: np.ndarray, turns: np.ndarray, at: int) -> Rectangle:
+    scale = poses[at, SCALE]
+    return poses[at, X], poses[at, Y], turns[at, 0], turns[at, 1], halves[at, 0] * scale, halves[at, 1] * scale
+
+
+@helper
+def _covers(rectangle: Rectangle, x: float, y: float) -> bool:
+    middle_x, middle_y, cos, sin, half_width, half_height = rectangle
+    dx, dy = x - middle_x, y - middle_y
+    return (abs(dx * cos + dy * sin) < half_width) & (abs(dy * cos - dx * sin) < half_height)
 
 
 @compiled
-def _hiding(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, above: np.ndarray, moved: int) -> float:
-    """Return the cost of what is hidden of one print. `above` is scratch space."""
+def _neighbours(reaches: np.ndarray, poses: np.ndarray, at: int, among: np.ndarray, further: float) -> np.ndarray:
+    """Return those of some prints that might touch this one, were it to reach `further`. It is its own neighbour."""
+    found, count = np.empty(len(among), np.int64), 0
+    for other in among:
+        apart = (poses[other, X] - poses[at, X]) ** 2 + (poses[other, Y] - poses[at, Y]) ** 2
+        if apart < (reaches[at] + reaches[other] + further) ** 2:
+            found[count] = other
+            count += 1
+    return found[:count]
+
+
+@compiled
+def _hiding(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, near: np.ndarray, moved: int) -> float:
+    """Return the cost of what the prints `near` it hide of one print and, if it is the one `moved`, of its overhang."""
     halves, points, firsts, _, table, step, (left, top, right, bottom) = pile
-    count, reach = 0, math.hypot(halves[at, 0], halves[at, 1]) * poses[at, SCALE]
-    for other in range(len(poses)):
-        if poses[other, HEIGHT] > poses[at, HEIGHT]:
-            apart = (poses[other, X] - poses[at, X]) ** 2 + (poses[other, Y] - poses[at, Y]) ** 2
-            if apart < (reach + math.sqrt(halves[other, 0] ** 2 + halves[other, 1] ** 2) * poses[other, SCALE]) ** 2:
-                above[count] = other
-                count += 1
+    above = [_rectangle(halves, poses, turns, other) for other in near if poses[other, HEIGHT] > poses[at, HEIGHT]]
     cost = hidden = 0.0
     cos, sin = turns[at, 0] * poses[at, SCALE], turns[at, 1] * poses[at, SCALE]
     for point in range(firsts[at], firsts[at + 1]):
         x = poses[at, X] + points[point, 0] * cos - points[point, 1] * sin
         y = poses[at, Y] + points[point, 0] * sin + points[point, 1] * cos
         is_hidden = not (left < x < right and top < y < bottom)
-        for other in range(count):
-            is_hidden = is_hidden or _covers(halves, poses, turns, above[other], x, y)
+        for index in range(len(above)):
+            is_hidden |= _covers(above[index], x, y)
         if is_hidden:
             cost, hidden = cost + points[point, 2], hidden + points[point, 3]
         if at == moved:
@@ -70,13 +85,14 @@ def _hiding(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, above: np
 def _lay(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, depths: np.ndarray, change: int) -> float:
     """Add a print to the number that lie on each square, or take it off. Return the area that it alone covers."""
     halves, table, step = pile.halves, pile.table, pile.step
+    rectangle = _rectangle(halves, poses, turns, at)
     reach, alone = math.hypot(halves[at, 0], halves[at, 1]) * poses[at, SCALE], 0
     for row in range(
         max(0, int((poses[at, Y] - reach) / step)), min(len(table), int((poses[at, Y] + reach) / step) + 1)
     ):
         last = min(table.shape[1], int((poses[at, X] + reach) / step) + 1)
         for column in range(max(0, int((poses[at, X] - reach) / step)), last):
-            if table[row, column] and _covers(halves, poses, turns, at, (column + 0.5) * step, (row + 0.5) * step):
+            if table[row, column] and _covers(rectangle, (column + 0.5) * step, (row + 0.5) * step):
                 alone += depths[row, column] == (0 if change > 0 else 1)
                 depths[row, column] += change
     return alone * step * step
@@ -84,58 +100,61 @@ def _lay(pile: Pile, poses: np.ndarray, turns: np.ndarray, at: int, depths: np.n
 
 @compiled
 def _local_cost(
-    pile: Pile, poses: np.ndarray, start: np.ndarray, turns: np.ndarray, at: int, near: np.ndarray, above: np.ndarray
+    pile: Pile,
+    poses: np.ndarray,
+    start: np.ndarray,
+    turns: np.ndarray,
+    at: int,
+    below: np.ndarray,
+    near: list[np.ndarray],
 ) -> float:
+    """Return all the costs that one print's pose bears on. `near` has the neighbours of each print `below` it."""
     cost = RESIZING * (poses[at, SCALE] - 1) ** 2
     cost += STRAYING * ((poses[at, X] - start[at, X]) ** 2 + (poses[at, Y] - start[at, Y]) ** 2)
-    for other in near:
-        cost += _hiding(pile, poses, turns, other, above, at)
+    for index in range(len(below)):
+        cost += _hiding(pile, poses, turns, below[index], near[index], at)
     return cost
+
+
+@compiled
+def _proposed(
+    pose: np.ndarray, first_angle: float, heat: float, resizing: bool, rng: np.random.Generator
+) -> np.ndarray:
+    new, kind = pose.copy(), rng.random()
+    if kind < 0.6:
+        new[X] += rng.normal() * (0.02 + 0.08 * heat)
+        new[Y] += rng.normal() * (0.02 + 0.08 * heat)
+    elif kind < 0.7:  # it stays near the lean that it was given, or all would end nearly straight
+        new[ANGLE] = math.copysign(min(max(abs(first_angle) + 0.02 * rng.normal(), LEAST_TILT), MOST_TILT), first_angle)
+    elif kind < 0.82 and resizing:
+        new[SCALE] = min(max(pose[SCALE] + 0.04 * rng.normal(), SCALES[0]), SCALES[1])
+    else:
+        new[HEIGHT] = rng.random()
+    return new
 
 
 @compiled
 def settled(pile: Pile, start: np.ndarray, effort: float, resizing: bool, rng: np.random.Generator) -> np.ndarray:
     """Anneal the poses of the free prints, one small move at a time."""
-    poses, free = start.copy(), np.flatnonzero(pile.is_free)
+    poses, free, every = start.copy(), np.flatnonzero(pile.is_free), np.arange(len(start))
     turns = np.stack((np.cos(poses[:, ANGLE]), np.sin(poses[:, ANGLE])), 1)
-    reaches = np.sqrt((pile.halves**2).sum(1))
-    depths, above, near = (
-        np.zeros(pile.table.shape, np.int32),
-        np.empty(len(poses), np.int64),
-        np.empty(len(poses), np.int64),
-    )
-    for at in range(len(poses)):
+    reaches, depths = SCALES[1] * np.sqrt((pile.halves**2).sum(1)), np.zeros(pile.table.shape, np.int32)
+    for at in every:
         _lay(pile, poses, turns, at, depths, 1)
-    moves = int(effort * MOVES * len(free))
+    moves, widest = int(effort * MOVES * len(free)), 2 * reaches.max()
     for move in range(moves):
         heat, at = 1 - move / moves, free[rng.integers(0, len(free))]
-        old, new, kind = poses[at].copy(), poses[at].copy(), rng.random()
-        if kind < 0.6:
-            new[X] += rng.normal() * (0.02 + 0.08 * heat)
-            new[Y] += rng.normal() * (0.02 + 0.08 * heat)
-        elif kind < 0.7:  # the lean that it was given stays, or all would end nearly straight
-            new[ANGLE] = min(max(abs(start[at, ANGLE]) + 0.02 * rng.normal(), LEAST_TILT), MOST_TILT)
-            new[ANGLE] *= np.sign(old[ANGLE])
-        elif kind < 0.82 and resizing:
-            new[SCALE] = min(max(old[SCALE] + 0.04 * rng.normal(), SCALES[0]), SCALES[1])
-        else:
-            new[HEIGHT] = rng.random()
-        count, reach = 0, reaches[at] * max(old[SCALE], new[SCALE]) + math.hypot(new[X] - old[X], new[Y] - old[Y])
-        for other in range(len(poses)):
-            apart = (poses[other, X] - old[X]) ** 2 + (poses[other, Y] - old[Y]) ** 2
-            if (
-                poses[other, HEIGHT] <= max(old[HEIGHT], new[HEIGHT])
-                and apart < (reach + reaches[other] * poses[other, SCALE]) ** 2
-            ):
-                near[count] = other
-                count += 1
-        before = _local_cost(pile, poses, start, turns, at, near[:count], above) - BARE * _lay(
+        old, new = poses[at].copy(), _proposed(poses[at], start[at, ANGLE], heat, resizing, rng)
+        step = math.hypot(new[X] - old[X], new[Y] - old[Y])
+        around = _neighbours(reaches, poses, at, every, widest + 2 * step)
+        touching = _neighbours(reaches, poses, at, around, step)
+        below = np.array([other for other in touching if poses[other, HEIGHT] <= max(old[HEIGHT], new[HEIGHT])])
+        near = [_neighbours(reaches, poses, other, around, step) for other in below]
+        before = _local_cost(pile, poses, start, turns, at, below, near) - BARE * _lay(
             pile, poses, turns, at, depths, -1
         )
         poses[at], turns[at, 0], turns[at, 1] = new, math.cos(new[ANGLE]), math.sin(new[ANGLE])
-        after = _local_cost(pile, poses, start, turns, at, near[:count], above) - BARE * _lay(
-            pile, poses, turns, at, depths, 1
-        )
+        after = _local_cost(pile, poses, start, turns, at, below, near) - BARE * _lay(pile, poses, turns, at, depths, 1)
         if after - before > -HOTTEST * heat**2 * math.log(1 - rng.random()):
             _lay(pile, poses, turns, at, depths, -1)
             poses[at], turns[at, 0], turns[at, 1] = old, math.cos(old[ANGLE]), math.sin(old[ANGLE])

@@ -126,6 +126,14 @@ class Design(RetargetOptions):
     def full_size(self) -> Size:
         return self.size[0] + 2 * self.bleed, self.size[1] + 2 * self.bleed
 
+    def thinned(self, gaps_for: int | None, count: int) -> Self:
+        """Return it with a gap and corners that were meant for some photos, made to suit this many."""
+        crowding = count * (2 if self.has_shape else 1) / (gaps_for or math.inf)  # a shape has about half the room
+        if crowding <= 1:
+            return self
+        gap, corners = (math.ceil(length / math.sqrt(crowding)) for length in (self.gap, self.corners))
+        return self.changed(gap=gap, corners=corners)
+
     def resized(
         self, size: Size | str | None = None, dpi: int | None = None, exact: Mapping[str, float] | None = None
     ) -> tuple[Self, dict[str, float]]:
@@ -173,6 +181,9 @@ class Design(RetargetOptions):
 
 class CollageOptions(Design):
     style: str = Field("", description="A built-in look, such as polaroid, or a TOML file of options.")
+    gaps_for: int | None = Field(
+        None, ge=1, description="With more photos on a page than this, gaps and corners shrink."
+    )
     repeat: bool = Field(False, description="Repeat photos if there are too few for the shape.")
     pick: int | None = Field(None, ge=1, description="Use only this many photos: the best and most varied.")
     per_page: int | None = Field(None, ge=1, description="Spread the photos over pages of at most this many.")

@@ -69,6 +69,8 @@ def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, A
         dropped |= {"shape", "shape_text", "template", "columns"} | (
             {"layout"} if base.get("layout") != "pile" else set()
         )
+    if "gap" in given:
+        dropped |= {"gaps_for"}
     if given.get("columns"):
         dropped |= {"layout", "template", "shape", "shape_text"}
     if str(given.get("background", "")).strip().lower() in ("transparent", "none"):

@@ -10,7 +10,7 @@ from carriers.backend.device import to_host
 from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.layout import tiles as geometry
-from collage.options import Design, Direction, styles
+from collage.options import CollageOptions, Design, Direction, styles
 from collage.options.directions import MOST_ZOOM
 from collage.options.layouts import OVERLAPPING
 from collage.pages import rearranging, resizing
@@ -173,7 +173,9 @@ class Editor(History):
             undone["keep_clear"] = None  # so that it follows the new size
         options = undone | options
         pictures = {field: open_picture(options.pop(name)) for name, field in PICTURE_FIELDS.items() if name in options}
+        gaps_for = CollageOptions.checked(gaps_for=options.pop("gaps_for", None)).gaps_for
         design = Design.checked(**styles.overridden(dict(old.design), options))
+        design = design.thinned(gaps_for, max(len(page.photo_items) for page in old.pages))
         changed = dataclasses.replace(old.with_design(design), files=old.files + files, **pictures)  # type: ignore[arg-type]
         new = restyled(changed, old.design, options)
         if pictures or (new.design, new.pages) != (old.design, old.pages):

@@ -82,13 +82,19 @@ def test_a_logo_goes_in_its_corner_or_else_off_heads_and_survives_a_project(phot
 
 def test_the_built_in_styles_differ_and_set_only_what_another_can_put_back(album):
     assert len(styles.built_in()) >= 8 and all(
-        set(each) <= {*styles.LOOK, "layout"} for each in styles.built_in().values()
+        set(each) <= {*styles.LOOK, "layout", "gaps_for"} for each in styles.built_in().values()
     )
     images = [collage.make(album[:4], (300, 200), style=name.upper()).image.tobytes() for name in styles.built_in()]
     assert len(set(images)) == len(images)
     editor = collage.Editor(collage.arrange(album[:4], size=(300, 200), style="vintage"))
     editor.restyle(style="clean")
     assert editor.project.design == collage.arrange(album[:4], size=(300, 200), style="clean").design
+
+
+def test_a_styles_gaps_shrink_with_many_photos_but_an_explicit_gap_does_not(album):
+    designs = [collage.arrange(photos, size=(1500, 1000), style="gallery").design for photos in (album, album * 6)]
+    assert [design.gap for design in designs] == [30, 15]
+    assert collage.arrange(album * 6, size=(1500, 1000), style="gallery", gap=30).design.gap == 30
 
 
 def test_a_style_file_sets_any_option_and_explicit_ones_win(album, tmp_path):
