@@ -32,7 +32,7 @@ from collage.photos.album import (
 from collage.photos.masks import read_mask
 from collage.photos.option_files import PICTURES, with_files
 from collage.photos.photo import Photo
-from collage.photos.sources import Source, expand
+from collage.photos.sources import MOST_PHOTOS, Source, expand
 from collage.project import plans
 from collage.project.project import Project
 from collage.project.results import Collage, RetargetedPhoto, Scores
@@ -125,6 +125,8 @@ def _with_repeats(
 
     needed = photos_needed(shape_of(wanted))
     missing = needed * math.ceil(len(scored) / (wanted.per_page or len(scored))) - len(scored)
+    if len(sources) + missing > MOST_PHOTOS:
+        raise CollageError(f"This shape is so thin that it needs {needed} photos a page. A job takes {MOST_PHOTOS}.")
     again = list(itertools.islice(itertools.cycle(scored), max(0, missing)))
     repeats = [dataclasses.replace(photo, index=index) for index, photo in enumerate(again, len(sources))]
     return scored + repeats, sources + [sources[photo.index] for photo in again]

@@ -14,6 +14,8 @@ ANGLES = np.radians([0, 90, 45, 135, 22.5, 67.5, 112.5, 157.5])  # of a cut's no
 SLANT_COST = 0.05  # a level or an upright cut looks calmer
 LENGTH_COST = 0.04  # for each side of a typical cell, so that a shape is cut at its necks
 ELONGATION_COST, DENT_COST, SIZE_COST = 0.25, 2.5, 1.0
+THINNEST, THIN_COST = 0.6, 2.0  # of a typical cell's side; and for each typical cell's area that is thinner
+SHORTLIST = 4  # cuts that are checked for that
 CRUMB = 0.3  # of the typical cell: a separate part smaller than this joins the nearest cell
 SNAP = 0.15  # of a typical cell's side: a cut this near to a concave corner goes through it
 SAMPLES = 24  # each way, by which areas are estimated
@@ -70,6 +72,13 @@ def ugliness(polygons: Sequence[BaseGeometry] | np.ndarray, counts: np.ndarray |
     return np.asarray(ELONGATION_COST * counts * elongation**2 + DENT_COST * dents / np.square(counts))
 
 
+def thinness(polygons: Sequence[BaseGeometry] | np.ndarray, side: float) -> float:
+    """Return the cost of the strips and tabs that are too thin to show anything. It is slower than `ugliness`."""
+    cores = shapely.buffer(polygons, -THINNEST * side / 2, quad_segs=2)
+    opened = shapely.buffer(cores, THINNEST * side / 2, join_style="mitre", mitre_limit=1.5)
+    return THIN_COST * float(np.maximum(shapely.area(polygons) - shapely.area(opened), 0).sum()) / side**2
+
+
 def slant_costs(angles: np.ndarray) -> np.ndarray:
     return SLANT_COST * (np.abs(np.sin(2 * angles)) > 1e-6)
 
@@ -104,7 +113,8 @@ def _halved(
             (shapely.MultiPolygon(parts_of(half)), hand)
             for half, hand in zip(pair, np.array_split(wanted, 2), strict=True)
         ]
-    return min(choices, key=lambda choice: choice[0])[1]
+    shortlist = sorted(choices, key=lambda choice: choice[0])[:SHORTLIST]
+    return min(shortlist, key=lambda choice: choice[0] + thinness([piece for piece, _ in choice[1]], side))[1]
 
 
 def _dealt(wanted: np.ndarray, areas: np.ndarray) -> list[np.ndarray]:

@@ -13,6 +13,7 @@ from collage.options import Design
 
 SMALLEST_PART = 0.02  # share of a shape below which a part needs no photo of its own
 ROUNDNESS = 12.0  # perimeter squared over area that one photo can fill; a circle has 12.6
+MOST_POINTS = 3000
 HAIR = 1e-6  # of a shape's long side: cracks narrower than this are rounding
 
 
@@ -65,6 +66,8 @@ def _shape(name: str, text: str, aspect: float) -> BaseGeometry:
         shape = lettered(text, aspect)
     else:
         shape = FIGURES[name]() if name in FIGURES else parsed(name)
+    if name and shapely.get_num_coordinates(shape) > MOST_POINTS:
+        raise CollageError(f"A shape may have at most {MOST_POINTS} points.")
     left, top, right, bottom = shape.bounds
     scale = 1 / max(right - left, bottom - top)
     return affinity.affine_transform(shape, (scale, 0, 0, scale, -left * scale, -top * scale))

@@ -17,7 +17,7 @@ from collage.layout.polygons import joined
 from collage.layout.problem import LayoutProblem
 
 # These were chosen on validation photos of DUTS.
-EFFORT, MOST_TRIES = 210, 10  # this many photos get one cutting, and fewer get more
+EFFORT, MOST_TRIES = 240, 12  # this many photos get one cutting, and fewer get more
 SWEEPS, MOST_REFINED = 2, 300
 BALANCED, ASKED_FOR = math.log(1.5), math.log(1.08)  # areas that cost nothing, either side of the fair share
 IMBALANCE = 2.0  # per unit of log area past that
@@ -60,16 +60,23 @@ class _Search:
         """Each photo's fair area."""
         return self.problem.weights * self.room / self.problem.weights[self.free].sum()
 
+    @property
+    def side(self) -> float:
+        """That of a typical cell."""
+        return math.sqrt(self.room / len(self.free))
+
     def assigned(self, cells: list[BaseGeometry]) -> tuple[float, list[BaseGeometry]]:
         """Return the least total cost of the photos in these cells, and each photo's cell."""
         costs = self._costs(cells, range(len(cells)))
         order = assign_tiles(self.problem, shapely.bounds(cells), COST_SCALE * costs)
-        total = costs[range(len(cells)), order].sum() + UGLINESS * cutting.ugliness(cells).sum()
+        total = costs[range(len(cells)), order].sum() + UGLINESS * (
+            cutting.ugliness(cells).sum() + cutting.thinness(cells, self.side)
+        )
         return float(total), [cells[at] for at in order]
 
     def recut(self, cells: list[BaseGeometry]) -> list[BaseGeometry]:
         """Join each pair of neighbours, and part them again where their two photos show best."""
-        cells, side = list(cells), math.sqrt(self.room / len(self.free))
+        cells, side = list(cells), self.side
         pairs = shapely.STRtree([cells[photo] for photo in self.free]).query(
             [cells[photo] for photo in self.free], "dwithin", 1e-3 * side
         )
@@ -95,7 +102,8 @@ class _Search:
         pairs = np.vstack([[[one, other]], pairs[whole]])
         costs = self._costs(pairs[:, 0], [first])[0] + self._costs(pairs[:, 1], [second])[0]
         costs += UGLINESS * (cutting.ugliness(pairs).sum(1) + np.append(0, cutting.slant_costs(angles[whole])))
-        return list(pairs[costs.argmin()])
+        shortlist = {0, *costs.argsort()[:2].tolist()}
+        return list(pairs[min(shortlist, key=lambda at: costs[at] + UGLINESS * cutting.thinness(pairs[at], side))])
 
     def _costs(self, cells: Sequence[BaseGeometry] | np.ndarray, photos: Sequence[int]) -> np.ndarray:
         weights, boxes = self.problem.weights[list(photos), None], shapely.bounds(cells)

@@ -84,7 +84,8 @@ class Arranger:
         if not page.photo_items:
             return [fresh.updated(tiles={}, regions={})]
         if page.layout == "pile":
-            return self.piler(page, position, choices=choices).layouts(fresh)
+            fresh = fresh.with_photo_items(self.in_order(page.photo_items))  # they lay in the order of the pile
+            return self.piler(fresh, position, choices=choices).layouts(fresh)
         if self.design.has_shape:
             from collage.pages import shapes  # only a shape needs shapely
 

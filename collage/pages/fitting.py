@@ -18,7 +18,7 @@ from carriers.warps import AxisWarp, Warp
 from collage.options import Design, Direction
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
-from collage.pages.views import View, default_carrier
+from collage.pages.views import View, carrier_of
 from collage.photos.album import ScoredPhoto
 from collage.photos.masks import painted_mask
 
@@ -38,8 +38,7 @@ def content_of(photo: ScoredPhoto, direction: Direction, visibility: Visibility,
 
 
 def plan_as_directed(content: Content, direction: Direction, size: Size, carrier: str) -> tuple[str, Warp, Damage]:
-    """Return the carrier used, its warp and its damage. The direction's carrier goes before the one given."""
-    carrier = direction.carrier or carrier
+    """Return the carrier used, its warp and its damage."""
     if direction.uncut and direction.carrier not in ("pad", "scale"):
         fits = abs(math.log(content.kept_width(size))) < UNNOTICED and content.visibility.is_whole
         carrier = "scale" if fits else "pad"
@@ -62,7 +61,7 @@ def plan_as_directed(content: Content, direction: Direction, size: Size, carrier
 
 def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], tiles: np.ndarray) -> np.ndarray:
     """Return the damage of each of a page's photos (row) in each tile (column), by fitting it to each distinct cell."""
-    tiled, carrier = page.on_tiles(tiles, design), default_carrier(page, design)
+    tiled = page.on_tiles(tiles, design)
     views = [View.of(tiled, item, design) for item in tiled.photo_items]
     cells = [(view.placement.size, view.clear, view.placement.clip) for view in views]
     if len(set(cells)) == 1:
@@ -70,7 +69,8 @@ def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], til
     visibilities = [view.visibility(design) for view in views]
 
     def row(photo: ScoredPhoto, item: PhotoItem) -> list[float]:
-        request = item.direction.carrier or carrier, item.direction.model_dump_json(include=FRAMING)
+        carrier = carrier_of(tiled, item, design)
+        request = carrier, item.direction.model_dump_json(include=FRAMING)
         contents: dict[object, Content] = {}
         damages = []
         for (size, *seen), visibility in zip(cells, visibilities, strict=True):

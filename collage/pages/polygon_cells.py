@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import shapely
@@ -32,9 +32,14 @@ def extent_of(regions: Iterable[str]) -> tuple[float, float]:
 
 def in_shape(regions: Mapping[int, str], design: Design) -> dict[int, Placement]:
     """Return the placement of each region, with their shape as large as the canvas allows."""
-    scale, x, y = PageArea.of(design).holding(extent_of(regions.values()))
-    matrix = scale, 0, 0, scale, x, y
-    return {id: _cell(affinity.affine_transform(region(text), matrix), design) for id, text in regions.items()}
+    extent = extent_of(regions.values())
+    return {id: _cell(on_canvas(region(text), extent, design), design) for id, text in regions.items()}
+
+
+def on_canvas(geometry: BaseGeometry, extent: Sequence[float], design: Design) -> BaseGeometry:
+    """Take part of a shape, which has this width and height, to pixels of the canvas."""
+    scale, x, y = PageArea.of(design).holding(extent)
+    return affinity.affine_transform(geometry, (scale, 0, 0, scale, x, y))
 
 
 def slanted(tiles: np.ndarray, degrees: float, design: Design) -> list[Placement]:

@@ -9,6 +9,7 @@ from collage.layout import nudging
 from collage.layout.weighted import CLEARLY
 from collage.pages.arranging import Arranger
 from collage.pages.page import Page
+from collage.pages.prints import adjusted
 from collage.pages.promises import keeps_weights, outgrown_photos
 
 NOTICEABLE = 1.05  # change in a cell's area
@@ -96,8 +97,6 @@ def _without_tiles(arranger: Arranger, page: Page, at: int, growth: float) -> li
     """Cut a shape anew, with each photo near its place. In a pile, resize one print and let the pile settle."""
     if page.regions:
         return arranger.layouts(page, 3, "near")
-    from collage.pages.piles import adjusted
-
     item, areas = page.photo_items[at], page.areas()
     lighter = [
         area

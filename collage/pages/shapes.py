@@ -18,10 +18,12 @@ from collage.pages.polygon_cells import as_text, region
 
 def layouts(page: Page, design: Design, problem: LayoutProblem, interests: Sequence[Interest]) -> list[Page]:
     """Return up to `problem.choices` pages, the best first."""
-    cells = shape_cells(page, design, problem, interests)
-    ids = [item.id for item in page.photo_items]
-    pages = (page.updated(tiles={}, regions=dict(zip(ids, map(as_text, each), strict=True))) for each in cells)
-    return [each.on_canvas(design, design) for each in pages]
+    items, pages = page.photo_items, []
+    kept = {item.id: page.regions[item.id] for item, photo in zip(items, problem.photos, strict=True) if photo.locked}
+    for cells in shape_cells(page, design, problem, interests):
+        regions = {item.id: as_text(cell) for item, cell in zip(items, cells, strict=True)} | kept
+        pages.append(page.updated(tiles={}, regions=regions).on_canvas(design, design))
+    return pages
 
 
 def shape_cells(
@@ -31,7 +33,7 @@ def shape_cells(
     needed = photos_needed(shape)
     if len(items) < needed:
         raise CollageError(
-            f"This shape needs at least {needed} photos, not {len(items)}. Add some, or set repeat (--repeat)."
+            f"This shape needs at least {needed} photos, not {len(items)}. Add some, or ask for the option repeat."
         )
     locked = {at: region(page.regions[item.id]) for at, item in enumerate(items) if problem.photos[at].locked}
     framer, room = Framer(interests, PageArea.of(design).holding(shape.bounds[2:])[0]), shape

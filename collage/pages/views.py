@@ -37,8 +37,9 @@ class View(NamedTuple):
         return outlines.visibility(self.placement, self.above, PageArea.of(design))
 
 
-def default_carrier(page: Page, design: Design) -> str:
-    """Return the carrier for a page's photos. Those of a pile or a shape are only ever cropped, unless asked."""
-    if design.carrier == "auto" and page.regions:
+def carrier_of(page: Page, item: PhotoItem, design: Design) -> str:
+    """Return the carrier for an item. In a pile or a shape, "auto" only ever crops."""
+    carrier = item.direction.carrier or design.carrier
+    if carrier == "auto" and page.regions:
         return "closing"
-    return "crop" if design.carrier == "auto" and page.layout == "pile" else design.carrier
+    return "crop" if carrier == "auto" and page.layout == "pile" else carrier

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable
 from typing import NamedTuple
 
-from collage.pages import resizing
+from collage.pages import prints, resizing
 from collage.pages.borders import inside_border
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
@@ -32,9 +32,13 @@ def advise(project: Project, page: Page) -> dict[int, Advice]:
         scales[item.id] = magnification(
             planned.warp, size, planned.photo_placement(inside_border(item.placement, project.design)).size
         )
-        if planned.faces_cut and page.layout == "pile":
-            on_top = page.with_photo_items([*(other for other in page.photo_items if other is not item), item])
-            mended = functools.partial(project.with_pages, on_top)
+        if (
+            planned.faces_cut
+            and page.layout == "pile"
+            and item is not page.photo_items[-1]
+            and not item.direction.framed
+        ):
+            mended = functools.partial(project.with_pages, prints.on_top(page, item))
             found[item.photo_id] = Advice("A face is covered", "Bring it forward", mended)
         elif planned.faces_cut and not item.direction.uncut:
             found[item.photo_id] = Advice(

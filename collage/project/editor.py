@@ -13,7 +13,7 @@ from collage.layout import tiles as geometry
 from collage.options import CollageOptions, Design, Direction, styles
 from collage.options.directions import MOST_ZOOM
 from collage.options.layouts import OVERLAPPING
-from collage.pages import rearranging, resizing
+from collage.pages import prints, rearranging, resizing
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.photos.album import Given, Progress, Skipped, no_progress, open_picture, score_one, sort_out
@@ -79,17 +79,14 @@ class Editor(History):
 
     def place(self, photo: int, across: float = 0, down: float = 0, angle: float = 0, scale: float = 1) -> None:
         """Move a print of a pile by fractions of the canvas, tilt it by further degrees clockwise, and resize it."""
-        from collage.pages.piles import adjusted
-
         page, item = self._print(photo)
-        placement = adjusted(item.placement, self.project.design, (across, down), angle, scale)
+        placement = prints.adjusted(item.placement, self.project.design, (across, down), angle, scale)
         self._set(page.with_item(item.at(placement)).updated(handmade=True))
 
     def bring_forward(self, photo: int) -> None:
         """Put a print on top of its pile."""
         page, item = self._print(photo)
-        others = [other for other in page.photo_items if other.id != item.id]
-        self._set(page.with_photo_items([*others, item]).updated(handmade=True))
+        self._set(prints.on_top(page, item).updated(handmade=True))
 
     def shuffle(self) -> None:
         """Arrange the photos that are not locked in a plainly different way."""
@@ -289,9 +286,4 @@ class Editor(History):
 
 def _with_prints_refitted(project: Project) -> Project:
     """A print has the shape of the photo that it shows."""
-    piles = [page for page in project.pages if page.layout == "pile"]
-    if not piles:
-        return project
-    from collage.pages.piles import refitted
-
-    return project.with_pages(*(refitted(page, project.design, project.photos) for page in piles))
+    return project.with_pages(*(prints.refitted(page, project.design, project.photos) for page in project.pages))

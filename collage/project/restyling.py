@@ -11,6 +11,7 @@ from collage.options import Design
 from collage.pages.items import UNPLACED
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
+from collage.pages.prints import refitted
 from collage.pages.promises import outgrown_photos
 from collage.project.project import Project
 
@@ -27,18 +28,8 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
     is_recut = (new.shape, new.shape_text, new.columns) != (old.shape, old.shape_text, old.columns)
     if "layout" in asked or "template" in asked or is_recut:
         wanted = _in_layout(project, page)
-    if is_recut or "pile" in {page.layout} ^ {wanted.layout}:
-        for item in page.photo_items:
-            if item.direction.locked:
-                raise CollageError(
-                    f"That would move {project.photos[item.photo_id].name}, which is locked. Unlock it first."
-                )
-        items = (
-            wanted.photo_items if page.tiles else arranger.in_order(sorted(page.photo_items, key=lambda item: item.id))
-        )
-        wanted = wanted.with_photo_items([item.at(UNPLACED) for item in items]).updated(
-            tiles={}, regions={}, handmade=False
-        )
+    if is_recut or (page.layout == "pile") != (wanted.layout == "pile"):
+        wanted = _cleared(project, wanted)
     if "order" in asked:
         wanted = wanted.with_photo_items(arranger.in_order(wanted.photo_items))
     if new.seed != old.seed:
@@ -55,9 +46,7 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
         for photo in outgrown_photos(wanted) - outgrown_photos(page):
             raise CollageError(f"That would not keep {project.photos[photo].name} bigger. Make it smaller first.")
         return wanted
-    if page.layout == "pile" and (old.border, old.lower_edge) != (new.border, new.lower_edge):
-        from collage.pages.piles import refitted
-
+    if (old.border, old.lower_edge) != (new.border, new.lower_edge):
         page = refitted(page, new, project.photos)
     follows_canvas = page.tiles or page.layout == "pile" or " " in new.shape_text  # whose lines may break elsewhere
     if follows_canvas and not page.handmade and _is_reshaped(old, new):
@@ -65,6 +54,16 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
             other = arranger.layouts(page, same_cells=same_cells)[0]
             return other if outgrown_photos(other) <= outgrown_photos(page) else page
     return page
+
+
+def _cleared(project: Project, page: Page) -> Page:
+    """Take every photo from its place, for a layout that has other kinds of cells."""
+    for item in page.photo_items:
+        if item.direction.locked:
+            name = project.photos[item.photo_id].name
+            raise CollageError(f"That would move {name}, which is locked. Unlock it first.")
+    items = project.arranger.in_order([item.at(UNPLACED) for item in page.photo_items])
+    return page.with_photo_items(items).updated(tiles={}, regions={}, handmade=False)
 
 
 def _in_layout(project: Project, page: Page) -> Page:

@@ -27,7 +27,7 @@ from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.stored_warp import Caption, StoredWarp, as_stored, packed
-from collage.pages.views import View, default_carrier
+from collage.pages.views import View, carrier_of
 from collage.photos.album import ScoredPhoto
 from collage.render import lettering
 
@@ -107,7 +107,7 @@ class WarpPlanner:
         if view.above or not view.placement.is_plain:
             outlines_seen = [placement.model_dump_json() for placement in (view.placement, *view.above)]
             hiding += [self.design.full_size, self.design.bleed, *outlines_seen]
-        carrier = item.direction.carrier or default_carrier(self.page, self.design)
+        carrier = carrier_of(self.page, item, self.design)
         request = carrier, item.direction.model_dump(include=FRAMING), self._caption_on(item, photo), hiding
         return _fingerprint((photo.original.turn, request))
 
@@ -144,7 +144,9 @@ class WarpPlanner:
 
     def _planned(self, item: PhotoItem, photo: ScoredPhoto, size: Size, visibility: Visibility) -> CellWarp:
         content = content_of(photo, item.direction, visibility, device_namespace(self.device))
-        carrier, warp, damage = plan_as_directed(content, item.direction, size, default_carrier(self.page, self.design))
+        carrier, warp, damage = plan_as_directed(
+            content, item.direction, size, carrier_of(self.page, item, self.design)
+        )
         return CellWarp(carrier, as_stored(warp), damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
 
 

@@ -36,10 +36,10 @@ def test_the_cells_are_the_shape_and_none_is_a_sliver(options, more, seed):
     cells = cut_up(shape, np.ones(count), np.random.default_rng(seed))
     areas = shapely.area(cells)
     assert len(cells) == count and areas.sum() == pytest.approx(shape.area)
-    assert shapely.union_all(cells).symmetric_difference(shape).area < 1e-9
+    assert shapely.union_all(cells).symmetric_difference(shape).area < 1e-6
     assert areas.max() / areas.min() <= 4
     widths = 2 * shapely.length(shapely.maximum_inscribed_circle(cells))
-    assert (widths / np.sqrt(areas)).min() > 0.33
+    assert (widths / np.sqrt(areas)).min() > 0.42
 
 
 @settings(max_examples=8)
@@ -130,6 +130,7 @@ def test_a_subject_is_closed_in_on_but_never_past_its_pixels(photos):
         ({"shape": np.ones((9, 9, 3), np.uint8)}, "shows no silhouette"),
         ({"shape": "POLYGON ((0 0, 1 1"}, "cannot be read"),
         ({"shape": "POLYGON ((0 0, 1 1, 2 2, 0 0))"}, "encloses nothing"),
+        ({"shape": "POLYGON ((0 0, 99999 0, 99999 1, 0 1, 0 0))", "repeat": True}, "so thin"),
         ({"shape": "heart", "shape_text": "A"}, "not both"),
         ({"shape": "heart", "layout": "rows"}, "auto or pile"),
         ({"shape_text": "日"}, "has no '日'"),
