@@ -69,11 +69,12 @@ def make(
     CollageError : for a bad option, no usable photo, or a canvas that is too small.
     scoring.ModelError : if `model_dir` holds no network.
     """
-    if options.get("per_page"):
-        raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
     given = {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
     options |= {name: value for name, value in given.items() if value is not None}
-    return arrange(photos, progress=progress, **options).render(progress=progress)
+    project = None if options.get("per_page") else arrange(photos, progress=progress, **options)
+    if project is None or project.paged:  # a style may set it too
+        raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
+    return project.render(progress=progress)
 
 
 def arrange(

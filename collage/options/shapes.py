@@ -1,5 +1,6 @@
 """The values that the option `shape` takes."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -13,7 +14,7 @@ MOST_CHARACTERS = 200_000
 
 def is_outline(text: str) -> bool:
     """Tell whether a text is a polygon as well-known text (WKT), which is how a picture's outline is kept."""
-    return text.lstrip().upper().startswith(("POLYGON", "MULTIPOLYGON")) and "(" in text
+    return bool(re.match(r"\s*(MULTI)?POLYGON\s*\(\s*\(", text, re.IGNORECASE))
 
 
 def _shape(text: str) -> str:

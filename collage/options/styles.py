@@ -14,7 +14,7 @@ MOST_CHARACTERS = 250_000
 # What a built-in style may set, and so what choosing another in the editor first puts back.
 LOOK = (
     *("gap", "margin", "corners", "background", "gradient", "background_blur", "background_dim"),
-    *("border", "border_colour", "lower_edge", "shadow", "tone", "captions"),
+    *("border", "border_colour", "lower_edge", "shadow", "tone"),
 )
 
 
@@ -66,9 +66,9 @@ def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, A
         if given.get("template") or layout not in ("auto", "pile", ""):
             dropped |= {"shape", "shape_text"}
     if given.get("shape") or given.get("shape_text"):
-        dropped |= {"shape", "shape_text", "template", "columns"} | (
-            {"layout"} if base.get("layout") != "pile" else set()
-        )
+        dropped |= {"shape", "shape_text", "template", "columns"}
+        if str(base.get("layout")).lower() != "pile":
+            dropped.add("layout")
     if "gap" in given:
         dropped |= {"gaps_for"}
     if given.get("columns"):

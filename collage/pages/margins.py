@@ -65,10 +65,8 @@ class PageArea:
 
     def overlapping_boxes(self, tiles: np.ndarray) -> list[Box]:
         """Return the boxes of a blend, each of which reaches into its neighbours."""
-        boxes, overlap = (
-            np.array(self.boxes(tiles)),
-            math.ceil(OVERLAP * math.sqrt(math.prod(self.region) / len(tiles))),
-        )
+        boxes = np.array(self.boxes(tiles))
+        overlap = math.ceil(OVERLAP * math.sqrt(math.prod(self.region) / len(tiles)))
         lows, highs = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
         lows, highs = np.maximum(lows - overlap, lows.min(0)), np.minimum(highs + overlap, highs.max(0))
         return [(x, y, width, height) for x, y, width, height in np.hstack([lows, highs - lows]).tolist()]

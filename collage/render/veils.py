@@ -55,9 +55,8 @@ def find_veils(photos: Sequence[ScoredPhoto], warps: Sequence[Warp], boxes: Sequ
         heads[copy.window] |= copy.heads
     veils = []
     for index, copy in enumerate(copies):
-        is_backed = (
-            cv2.erode(is_covered[copy.window].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        )  # once enlarged too
+        # A pixel less, so that no hole opens when the veils are enlarged.
+        is_backed = cv2.erode(is_covered[copy.window].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
         opacity = _opacity(owners[copy.window] < index, heads[copy.window], is_backed, copy.rim)
         is_covered[copy.window] |= opacity > 0.999
         veils.append(_over_box(opacity, copy))
@@ -72,10 +71,8 @@ def _copy(photo: ScoredPhoto, warp: Warp, box: np.ndarray, size: Size) -> _Copy:
     small = cv2.resize(photo.original.small_copy().rgb, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32)
     content = photo.analysis.content(lambda: small, xp=np)
     subject = bilinear(np.maximum(content.rigid_things, content.importance)[..., None], x, y)[..., 0]
-    middles, radii = (
-        (content.heads[:, 2:] + content.heads[:, :2]) / 2,
-        (content.heads[:, 2:] - content.heads[:, :2]) / 2,
-    )
+    middles = (content.heads[:, 2:] + content.heads[:, :2]) / 2
+    radii = content.heads[:, 2:] - middles
     heads = (np.linalg.norm((np.dstack([x, y])[:, :, None] - middles) / radii, axis=3) < HEAD_OVAL).any(2)
     left, top, right, bottom = warp.frame
     is_photo = np.outer((down > top) & (down < bottom), (across > left) & (across < right))
@@ -111,9 +108,8 @@ def _taken(is_open: np.ndarray, extra: np.ndarray, steps: np.ndarray) -> np.ndar
     if len(pairs):
         costs = np.rint(steps.ravel()[pairs].mean(1)).astype(np.int64)[:, None, None] * np.array([[0, 1], [1, 0]])
         pixels, pairs = np.unique(pairs, return_inverse=True)
-        taken[pixels] = choose(
-            np.rint(np.where(is_open, extra, -OUTSIDE).ravel()[pixels]).astype(np.int64), pairs, costs
-        )
+        own_costs = np.where(is_open, extra, -OUTSIDE).ravel()[pixels]
+        taken[pixels] = choose(np.rint(own_costs).astype(np.int64), pairs, costs)
     return taken.reshape(is_open.shape)
 
 
@@ -148,6 +144,5 @@ def _over_box(opacity: np.ndarray, copy: _Copy) -> np.ndarray:
     """Spread a window's map over the whole box, which is a little larger."""
     grid = [np.interp(centres(2 * len(places), np), places, np.arange(len(places))) for places in copy.places]
     x, y = np.meshgrid(*(positions.astype(np.float32) for positions in grid))
-    return np.rint(
-        255 * cv2.remap(opacity.astype(np.float32), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    ).astype(np.uint8)
+    spread = cv2.remap(opacity.astype(np.float32), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.rint(255 * spread).astype(np.uint8)

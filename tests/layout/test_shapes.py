@@ -88,7 +88,7 @@ def test_too_few_photos_get_the_number_needed_or_repeats(album):
 
 
 @pytest.mark.parametrize("kind", ["dark", "red", "opaque", "array", "jpeg"])
-def test_a_silhouette_is_followed_however_it_is_saved(album, tmp_path, kind):
+def test_a_silhouette_is_followed_however_it_is_saved(album, tmp_path, monkeypatch, kind):
     mask = Image.new("L", (300, 200))
     draw = ImageDraw.Draw(mask)
     draw.ellipse((0, 0, 199, 199), 255)
@@ -99,9 +99,12 @@ def test_a_silhouette_is_followed_however_it_is_saved(album, tmp_path, kind):
     if kind != "array":
         ink, ground = {"red": ("red", "white"), "opaque": ("white", (0, 0, 0, 0))}.get(kind, ("black", "white"))
         picture = Image.composite(Image.new("RGBA", mask.size, ink), Image.new("RGBA", mask.size, ground), mask)
-        shape = tmp_path / ("Logo.JPG" if kind == "jpeg" else "logo.png")
+        shape = tmp_path / ("Logo.JPG" if kind == "jpeg" else "polygon (1).png")
         (picture.convert("RGB") if kind == "jpeg" else picture).save(shape)
-    result = collage.make(album, (600, 400), shape=shape, margin=0, background="transparent")
+    monkeypatch.chdir(tmp_path)
+    result = collage.make(
+        album, (600, 400), shape=inside if kind == "array" else shape.name, margin=0, background="transparent"
+    )
     assert ((result.image[::2, ::2, 3] > 127) != inside).mean() < 0.02
     if kind != "array":
         with pytest.raises(collage.CollageError, match="one of the input"):

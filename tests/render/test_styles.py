@@ -115,6 +115,7 @@ def test_a_style_file_sets_any_option_and_explicit_ones_win(album, tmp_path):
         ("gap = ", "as UTF-8 TOML"),
         ("gapp = 1", "Unknown option gapp"),
         ('style = "x"', "another style"),
+        ("per_page = 2", "draws one page"),
     ):
         style.write_text(text)
         with pytest.raises(collage.CollageError, match=message):

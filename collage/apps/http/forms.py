@@ -2,11 +2,11 @@
 
 import io
 import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from typing import Annotated, Any, BinaryIO, Literal, cast
 
 from fastapi import HTTPException, Request, UploadFile
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, WrapValidator
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
@@ -32,6 +32,10 @@ def _from_json(value: Any) -> Any:
         raise ValueError("It is nested too deeply.") from None
 
 
+def _or_upload(value: Any, validate: Callable[[Any], Any]) -> Any:
+    return validate(value) if isinstance(value, str) else value
+
+
 class Form(Checked):
     model_config = ConfigDict(defer_build=False)
 
@@ -46,7 +50,9 @@ class CollageForm(CollageOptions, ScoreForm):
     directions: Annotated[dict[int | str, Direction], BeforeValidator(_from_json, json_schema_input_type=str)] = Field(
         {}, description='JSON, by file name: {"a.jpg": {"weight": 2, "caption": "Home"}}.'
     )
-    shape: UploadFile | Shape = Field("", description="A name such as heart, or a picture of a silhouette.")  # type: ignore[assignment]
+    shape: Annotated[Shape, WrapValidator(_or_upload)] = Field(
+        "", description="A name such as heart, or a picture's file."
+    )
     background_photo: UploadFile | None = None
     logo: UploadFile | None = None
     format: FileType = "jpg"
@@ -54,8 +60,8 @@ class CollageForm(CollageOptions, ScoreForm):
 
     @property
     def options(self) -> dict[str, Any]:
-        """An uploaded shape is not yet traced, so a circle stands in for it."""
-        options = {name: getattr(self, name) for name in CollageOptions.model_fields}
+        """The style's options are among these already. An uploaded shape is not yet traced: a circle stands in."""
+        options = {name: getattr(self, name) for name in CollageOptions.model_fields if name != "style"}
         return options if isinstance(self.shape, str) else options | {"shape": "circle"}
 
 

@@ -34,7 +34,7 @@ def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     count = min(len(form.photos), wanted.pick or math.inf)
     check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
     kind, photos = kind_of(form.format, wanted.full_size), list(map(forms.take, form.photos))
-    uploads = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
+    uploads: dict[str, Any] = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
     pictures = {name: forms.take(file) for name, file in uploads.items() if file and not isinstance(file, str)}
 
     def run(progress: Progress) -> Answer:

@@ -35,6 +35,8 @@ def show(visitor: Visitor, editor: Editor) -> None:
 
     def control(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], Any], **more: Any) -> None:
         def changed() -> None:
+            if "options" in more and st.session_state[label] not in more["options"]:
+                return  # the editor would take any other text for the name of a file on the server
             with visitor.telling("settings"):
                 change(st.session_state[label])
 
