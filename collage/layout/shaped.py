@@ -15,12 +15,15 @@ from collage.layout.assignment import assign_tiles
 from collage.layout.framing import Framer
 from collage.layout.polygons import joined
 from collage.layout.problem import LayoutProblem
+from collage.layout.weighted import shortfalls
 
 # These were chosen on validation photos of DUTS.
 EFFORT, MOST_TRIES = 240, 12  # this many photos get one cutting, and fewer get more
 SWEEPS, MOST_REFINED = 2, 300
 BALANCED, ASKED_FOR = math.log(1.5), math.log(1.08)  # areas that cost nothing, either side of the fair share
+BESIDE_BIGGER = math.log(1.2)
 IMBALANCE = 2.0  # per unit of log area past that
+OUTGROWN = 20.0  # per unit of log area by which a bigger photo is not clearly so
 UGLINESS = 0.5  # beside the photos' costs
 COST_SCALE = 0.2  # of these costs, beside that of similar photos side by side
 SHARES = np.array([0.62, 0.8, 1.0, 1.25, 1.6])  # tried for the ratio of two neighbours' areas, over the fair one
@@ -60,6 +63,12 @@ class _Search:
         """Each photo's fair area."""
         return self.problem.weights * self.room / self.problem.weights[self.free].sum()
 
+    @cached_property
+    def leeway(self) -> np.ndarray:
+        """The log of how far each photo's area may stray from that. None must rival a bigger photo."""
+        weights = self.problem.weights
+        return np.where(weights == 1, BESIDE_BIGGER if weights.max() > 1 else BALANCED, ASKED_FOR)
+
     @property
     def side(self) -> float:
         """That of a typical cell."""
@@ -72,6 +81,7 @@ class _Search:
         total = costs[range(len(cells)), order].sum() + UGLINESS * (
             cutting.ugliness(cells).sum() + cutting.thinness(cells, self.side)
         )
+        total += OUTGROWN * shortfalls(self.problem.weights, shapely.area(cells)[order]).sum()
         return float(total), [cells[at] for at in order]
 
     def recut(self, cells: list[BaseGeometry]) -> list[BaseGeometry]:
@@ -106,11 +116,9 @@ class _Search:
         return list(pairs[min(shortlist, key=lambda at: costs[at] + UGLINESS * cutting.thinness(pairs[at], side))])
 
     def _costs(self, cells: Sequence[BaseGeometry] | np.ndarray, photos: Sequence[int]) -> np.ndarray:
-        weights, boxes = self.problem.weights[list(photos), None], shapely.bounds(cells)
-        misfit = np.abs(np.log(shapely.area(cells) / self.fair[list(photos), None]))
-        costs = self.framer.costs(cells, photos) + IMBALANCE * (
-            misfit - np.where(weights == 1, BALANCED, ASKED_FOR)
-        ).clip(0)
+        chosen, boxes = list(photos), shapely.bounds(cells)
+        misfit = np.abs(np.log(shapely.area(cells) / self.fair[chosen, None])) - self.leeway[chosen, None]
+        costs = self.framer.costs(cells, photos) + IMBALANCE * misfit.clip(0)
         for row, photo in zip(costs, photos, strict=True):
             row += self.problem.photos[photo].cost_of_lying(boxes)
         return np.asarray(costs)

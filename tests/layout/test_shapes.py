@@ -60,6 +60,13 @@ def test_each_photo_shows_once_unstretched_where_source_xy_says(album, photos, o
         assert cv2.erode(np.uint8(~is_ground & (owners == 0)), np.ones((3, 3))).sum() == 0
 
 
+@settings(max_examples=10)
+@given(st.sampled_from(EVERY[:5]), st.integers(0, 7), st.integers(0, 99))
+def test_a_bigger_photo_gets_a_clearly_bigger_cell(album, options, photo, seed):
+    [page] = collage.arrange(album, size=(700, 600), seed=seed, directions={photo: {"weight": 2}}, **options).pages
+    assert page.areas()[photo] >= 1.25 * np.delete(page.areas(), photo).max()
+
+
 def test_gaps_are_even_and_without_them_no_background_shows_through(album):
     tight, spaced = (
         collage.make(album, (800, 800), gap=gap, margin=20, shape="circle", background="transparent") for gap in (0, 10)
