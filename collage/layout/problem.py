@@ -68,8 +68,8 @@ class LayoutProblem:
     jitter: float = 0.0  # the most random cost to add, so that another seed changes a fixed layout too
     balance: tuple[float, float] = BALANCED
     damages: Callable[[np.ndarray], np.ndarray] | None = None  # exactly, of each photo in each of some tiles; slow
-    columns: int | None = None  # of a grid
     exact: bool = False  # whether `costs` uses that, in place of the curves
+    columns: int | None = None  # of a grid
 
     def __len__(self) -> int:
         return len(self.photos)

@@ -17,7 +17,7 @@ from collage.layout.polygons import joined
 from collage.layout.problem import LayoutProblem
 from collage.layout.weighted import shortfalls
 
-# These were chosen on validation photos of DUTS.
+# Set by judgement, with validation photos of DUTS as the trial.
 EFFORT, MOST_TRIES = 240, 12  # this many photos get one cutting, and fewer get more
 SWEEPS, MOST_REFINED = 2, 300
 BALANCED, ASKED_FOR = math.log(1.5), math.log(1.08)  # areas that cost nothing, either side of the fair share

@@ -25,7 +25,6 @@ from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.picking import alike_pairs
 from collage.photos.album import ScoredPhoto
-from collage.photos.masks import painted_mask
 
 if TYPE_CHECKING:  # only shapes and piles need these, and their imports are slow
     from collage.layout.framing import Interest
@@ -132,8 +131,7 @@ class Arranger:
         analysis = photo.analysis
         curve, pixels = analysis.loss_curve, math.prod(analysis.size)
         if direction.keep:
-            protect = painted_mask(direction.keep, analysis.aspect)
-            curve = loss_curve(analysis.content(photo.original.small_copy().rgb, protect=protect))
+            curve = loss_curve(content_of(photo, direction, ALL_SEEN, np))
         stays_possible = bool(page.regions if self.design.has_shape else page.tiles)
         if page.layout == "pile":
             stays_possible = not (page.tiles or page.regions)

@@ -73,14 +73,14 @@ def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], til
         request = carrier, item.direction.model_dump_json(include=FRAMING)
         contents: dict[object, Content] = {}
         damages = []
-        for (size, *seen), visibility in zip(cells, visibilities, strict=True):
-            key = request, size, *seen
+        for (size, clear, clip), visibility in zip(cells, visibilities, strict=True):
+            key = request, size, clear, clip
             with remembering:
                 damage = photo.damages.get(key)
             if damage is None:
-                if key[2:] not in contents:
-                    contents[key[2:]] = content_of(photo, item.direction, visibility, np)
-                damage = plan_as_directed(contents[key[2:]], item.direction, size, carrier)[2].total
+                if (clear, clip) not in contents:
+                    contents[clear, clip] = content_of(photo, item.direction, visibility, np)
+                damage = plan_as_directed(contents[clear, clip], item.direction, size, carrier)[2].total
                 with remembering:
                     photo.damages[key] = damage
             damages.append(damage)

@@ -64,7 +64,7 @@ class Page(Checked):
     def windows(self, design: Design) -> dict[int, Window]:
         """Return the box of each photo item that has a place, by its id, in the fractions that its layout uses."""
         if self.regions:
-            return {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
+            return self._region_bounds()
         if self.tiles:
             return self.tiles
         area, placed = PageArea.of(design), [item for item in self.photo_items if item.is_placed]
@@ -76,11 +76,9 @@ class Page(Checked):
         """Return the area of each photo item's cell, in any unit."""
         if self.regions:
             return np.array([_polygon_cells().region(self.regions[item.id]).area for item in self.photo_items])
-        return (
-            areas(self.tile_array())
-            if self.tiles
-            else np.array([math.prod(item.placement.box[2:]) for item in self.photo_items])
-        )
+        if self.tiles:
+            return areas(self.tile_array())
+        return np.array([math.prod(item.placement.box[2:]) for item in self.photo_items])
 
     def tile_array(self) -> np.ndarray:
         """Return the photo items' tiles, (n, 4)."""
@@ -90,7 +88,7 @@ class Page(Checked):
 
     def cell_numbers(self) -> dict[int, int]:
         """Return each photo item's place in reading order, from 1, by its id."""
-        cells = self.tiles or {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
+        cells = self.tiles or self._region_bounds()
         corners = [cells.get(item.id, item.placement.box) for item in self.photo_items]
         numbers = cell_numbers(np.reshape(corners, (-1, 4))).tolist()
         return {item.id: number for item, number in zip(self.photo_items, numbers, strict=True)}
@@ -124,6 +122,9 @@ class Page(Checked):
             placement = placements.get(item.id) or item.placement.in_box(_scaled_box(item.placement, old, new), scale)
             items.append(item.model_copy(update={"placement": placement}))
         return self.updated(items=tuple(items))
+
+    def _region_bounds(self) -> dict[int, Window]:
+        return {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
 
     def _cells(self, design: Design) -> dict[int, Placement]:
         if self.regions:
