@@ -20,10 +20,11 @@ def test_the_gpu_agrees_with_the_cpu(job):
     assert mean_difference(found.image, expected.image) < 1
 
 
-def test_exact_carving_is_identical_when_rows_are_wider_than_a_block():
+@pytest.mark.parametrize("width", [1300, 1500])
+def test_exact_carving_is_identical_when_rows_are_wider_than_a_block(width):
     image = clouds(1400, 300)
     found, expected = (
-        carriers.retarget(image, (1300, 300), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
+        carriers.retarget(image, (width, 300), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
     )
     assert np.array_equal(found.image, expected.image)
 
