@@ -16,4 +16,5 @@ from .project.project import Project as Project
 from .project.results import Collage as Collage
 from .project.results import RetargetedPhoto as RetargetedPhoto
 from .project.results import Scores as Scores
+from .project.warnings import CollageWarning as CollageWarning
 from .render.cell import Cell as Cell

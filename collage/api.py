@@ -12,8 +12,8 @@ from carriers.retargeting import fit
 from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.options import CollageOptions, Direction, MachineKeywords, MachineOptions, RetargetOptions
-from collage.options.design import DPI
-from collage.pages import picking
+from collage.options.values import DPI
+from collage.pages import books, free_text, picking
 from collage.pages.arranging import Arranger
 from collage.pages.directing import directions_by_photo
 from collage.pages.items import PhotoItem
@@ -36,7 +36,8 @@ from collage.photos.sources import MOST_PHOTOS, Source, expand
 from collage.project import plans
 from collage.project.project import Project
 from collage.project.results import Collage, RetargetedPhoto, Scores
-from collage.render import lettering
+from collage.render.printing import output_profile
+from collage.text.fonts import FONT_VARIABLE, fonts_of
 
 
 def make(
@@ -71,9 +72,13 @@ def make(
     """
     given = {"size": size, "layout": layout, "carrier": carrier, "gap": gap, "seed": seed}
     options |= {name: value for name, value in given.items() if value is not None}
-    project = None if options.get("per_page") else arrange(photos, progress=progress, **options)
-    if project is None or project.paged:  # a style may set it too
-        raise CollageError("make() draws one page. For several, call arrange(photos, per_page=...).save(path).")
+    project = (
+        None if any(map(options.get, ("per_page", "book", "pages"))) else arrange(photos, progress=progress, **options)
+    )
+    if project is None or project.is_book:  # a style may set it too
+        raise CollageError(
+            "make() draws one page. For several, call arrange(photos, book=True).save(path), or with per_page."
+        )
     return project.render(progress=progress)
 
 
@@ -91,7 +96,7 @@ def arrange(
     ----------
     background_photo : a picture to lie behind the cells.
     logo : a picture to lie in a corner of each page.
-    options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `per_page` and `directions`,
+    options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `book` and `directions`,
         and of `collage.options.MachineOptions`: `cache`, `device` and `model_dir`.
     """
     machine = _machine_among(options)
@@ -110,8 +115,13 @@ def arrange(
         scored, sources = _with_repeats(scored, sources, wanted)
     by_id, ids = {photo.index: photo for photo in scored}, itertools.count()
     items = [PhotoItem(id=next(ids), photo_id=id, direction=directions.get(id, Direction())) for id in by_id]
-    design = wanted.design.thinned(wanted.gaps_for, min(len(items), wanted.per_page or len(items)))
-    pages = tuple(Arranger(design, by_id).paginate(items, wanted.per_page, ids))
+    if wanted.book:
+        design = books.titled(wanted.design, scored)
+        laid = books.bind(Arranger(design, by_id), items, ids, wanted.pages, wanted.per_page)
+    else:
+        design = wanted.design.thinned(wanted.gaps_for, min(len(items), wanted.per_page or len(items)))
+        laid = Arranger(design, by_id).paginate(items, wanted.per_page, ids)
+    pages = free_text.with_texts(laid, wanted.texts, design, ids)
     paged = wanted.per_page is not None
     return Project(
         design, by_id, pages, next(ids), sources, background, skipped, left_out, machine, files, paged, logo=mark
@@ -144,8 +154,14 @@ def checked_options(options: dict[str, Any]) -> CollageOptions:
     """Refuse all that can be refused before a photo is read."""
     wanted = CollageOptions.checked(**options)
     PageArea.of(wanted)
-    for text in filter(None, [wanted.title, *(direction.caption for direction in wanted.directions.values())]):
-        lettering.check_letters(text)
+    output_profile(wanted.profile)
+    if wanted.font or os.environ.get(FONT_VARIABLE):
+        fonts_of(wanted)
+    for text in wanted.texts:
+        free_text.item_for(text, 0, wanted)
+    for direction in wanted.directions.values():
+        if (direction.page_break or direction.cover) and not wanted.book:
+            raise CollageError("Only a book has a cover and page breaks. Set book too.")
     return wanted
 
 
@@ -193,7 +209,9 @@ def retarget(
         fitted = fit(content, options.size, options.carrier, **settings)
     except ValueError as error:  # a carrier refuses a setting
         raise CollageError(str(error)) from error
-    return RetargetedPhoto(**vars(fitted), photo=photo, dpi=options.dpi, inputs=files_of([item, protect, remove]))
+    return RetargetedPhoto(
+        **vars(fitted), photo=photo, dpi=options.dpi, inches=options.inches, inputs=files_of([item, protect, remove])
+    )
 
 
 def score(

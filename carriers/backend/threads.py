@@ -2,6 +2,8 @@
 
 import functools
 import os
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
@@ -36,6 +38,21 @@ def spread(threads: int, work: Callable[..., Result], *arguments: Iterable[Any])
         raise
     finally:
         calls.clear()
+
+
+def ahead(count: int, work: Callable[[Any], Result], values: Iterable[Any]) -> Iterator[Result]:
+    """Like `map`, on this many threads, which never get more than one result ahead of the caller."""
+    begun: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(count, thread_name_prefix="carriers-ahead")
+    try:
+        for value in values:
+            begun.append(pool.submit(work, value))
+            if len(begun) > count:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+    finally:
+        pool.shutdown(wait=sys.exc_info()[0] is not KeyboardInterrupt, cancel_futures=True)
 
 
 def _cancel(futures: Iterable[Future[Result]]) -> list[Future[Result]]:

@@ -16,5 +16,5 @@ def check_canvas(size: Size, pages: int = 1) -> None:
         )
     if pages * math.prod(size) > MOST_BOOK_PIXELS:
         raise CollageError(
-            f"Bad per_page. {pages} such pages are past the limit of {MOST_BOOK_PIXELS // 10**6} megapixels."
+            f"Bad per_page or pages. {pages} such pages are past the limit of {MOST_BOOK_PIXELS // 10**6} megapixels."
         )

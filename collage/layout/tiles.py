@@ -65,7 +65,10 @@ def transposed(tiles: np.ndarray) -> np.ndarray:
 
 
 def dividers(tiles: np.ndarray, *, shortest: bool = False) -> list[Divider]:
-    """Return every inner edge, each as long as it runs straight or, with `shortest`, ending at every crossing."""
+    """Return every inner edge, each as long as it runs straight or, with `shortest`, ending at every crossing.
+
+    An edge of a hole among the tiles is none, since it cannot move.
+    """
     found: list[Divider] = []
     for axis in (0, 1):
         sides = [
@@ -80,7 +83,11 @@ def dividers(tiles: np.ndarray, *, shortest: bool = False) -> list[Divider]:
             else:
                 found.append(Divider(axis, position, start, end, [], []))
             (found[-1].before if ends_here else found[-1].after).append(index)
-    return found
+    if areas(tiles).sum() > 1 - 1e-9:
+        return found
+    lengths = tiles[:, 2:] - tiles[:, :2]
+    spans = [(lengths[each.before, 1 - each.axis].sum(), lengths[each.after, 1 - each.axis].sum()) for each in found]
+    return [divider for divider, (before, after) in zip(found, spans, strict=True) if abs(before - after) < 1e-9]
 
 
 def travel(tiles: np.ndarray, divider: Divider) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """The base of every options model, and the wording of its complaints."""
 
+import json
 import re
 from typing import Annotated, Any, Self
 
@@ -10,6 +11,19 @@ from collage.errors import CollageError
 
 def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
+def is_true(value: Any) -> bool:
+    """Read a flag that is yet to be checked, as pydantic will."""
+    return str(value).strip().lower() in ("true", "1", "yes", "y", "on", "t")
+
+
+def from_json(value: Any) -> Any:
+    """Read a value that a form or a spreadsheet's cell holds as JSON. Anything but text passes through."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except RecursionError:
+        raise ValueError("It is nested too deeply.") from None
 
 
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

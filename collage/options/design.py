@@ -4,82 +4,61 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from carriers.methods.registry import CHOOSERS, NAMES
 from carriers.sizes import Size, check_size
-from collage.options.checked import ANY_CASE, Checked, Line
+from collage.options.checked import ANY_CASE, Checked, Line, is_true
 from collage.options.directions import Carrier, Direction
+from collage.options.free_text import Texts
 from collage.options.layouts import LAYOUTS, OVERLAPPING, LayoutName, TemplateText
+from collage.options.profiles import Profile
 from collage.options.shapes import Shape
-from collage.options.sites import OVERLAYS
-from collage.options.sizes import parse_length, parse_share, parse_size, plain_name
+from collage.options.sites import checked_site, site_of
+from collage.options.sizes import length_in_inches, size_in_inches
+from collage.options.text import TYPEFACES, Align, Font, Language, Words, spelt, system_language
+from collage.options.values import DPI, SIZES, CanvasSize, Colour, Edge, Length, PixelSize
 
-DPI = 300
-SCALING = ("gap", "margin", "corners", "background_blur", "border", "lower_edge", "shadow")  # with the canvas
-SIZES = "Pixels (1920x1080), paper (A4, 'A4 landscape', 8x10in, 30x20cm) or a preset (story, instagram, 4k)."
-
-
-def checked_size(value: Any, info: ValidationInfo) -> Size:
-    return check_size(parse_size(value, info.data.get("dpi", DPI)))
-
-
-def _length(value: Any, info: ValidationInfo) -> Any:
-    share = parse_share(value)
-    if share is not None:
-        return round(share * min(info.data.get("size", (0, 0))))
-    return parse_length(value, info.data.get("dpi", DPI))
-
-
-def _edge(value: Any, info: ValidationInfo) -> int | str:
-    """A share stays one, since it is of each photo's own size."""
-    share = parse_share(value)
-    length = parse_length(value, info.data.get("dpi", DPI)) if share is None else 0
-    if not (isinstance(length, int | float) and 0 <= length <= 30_000 and length == int(length)):
-        raise ValueError(f"Give whole pixels up to 30000, a length such as 3mm or a share such as 4%, not {value!r}.")
-    return int(length) if share is None else f"{100 * share:g}%"
-
-
-def _site(name: str) -> str:
-    if plain_name(name) not in OVERLAYS:
-        raise ValueError(f"Choose {', '.join(OVERLAYS)}, not {name!r}.")
-    return plain_name(name)
-
-
-def _site_of(size: Any) -> str:
-    """Return the site whose preset a size is given as, or "none"."""
-    return plain_name(size) if isinstance(size, str) and plain_name(size) in OVERLAYS else "none"
-
-
-def _colour(text: str) -> str:
-    """Return "transparent", or a colour as #rrggbb or #rrggbbaa."""
-    from PIL import ImageColor
-
-    if text in ("transparent", "none"):
-        return "transparent"
-    try:
-        bare = len(text) in (3, 6) and set(text) <= set("0123456789abcdef")  # a shell takes # for a comment
-        return "#" + bytes(ImageColor.getrgb("#" + text if bare else text.replace(" ", ""))).hex()
-    except ValueError:
-        raise ValueError(f"Give a colour, such as white or #204060, or transparent, not {text!r}.") from None
-
-
-PixelSize = Annotated[tuple[int, int], BeforeValidator(checked_size, json_schema_input_type=str)]
-Length = Annotated[int, Field(ge=0, le=30_000), BeforeValidator(_length, json_schema_input_type=str)]
-Edge = Annotated[int | str, BeforeValidator(_edge, json_schema_input_type=str)]
-Colour = Annotated[str, ANY_CASE, AfterValidator(_colour)]
+SCALING = (  # with the canvas
+    *("gap", "margin", "corners", "background_blur", "border", "lower_edge", "shadow"),
+    *("binding", "title_size", "caption_size"),
+)
+AS_TYPED = ("size_on_paper", "bleed_on_paper")  # fields that follow from others, and that no user gives
+BOOK_GAP = "1.4%"
+BOOK_LAYOUTS = ("auto", "rows", "columns", "grid", *OVERLAPPING)
+MOST_PAGES = 2_000
 
 
 class RetargetOptions(Checked):
     dpi: int = Field(DPI, ge=10, le=4800, description="Pixels to the inch, for sizes on paper and in the file.")
     size: PixelSize = Field(description=SIZES)
     carrier: Carrier = Field("auto", description=f"How a photo is fitted: {', '.join(CHOOSERS + NAMES)}.")
+    size_on_paper: Line = Field("", description="Set from the size: its measure, which pixels would round.")
+
+    @property
+    def inches(self) -> tuple[float, ...]:
+        """The width and the height of a print, once it is trimmed."""
+        return self._on_paper(self.size, size_in_inches(self.size_on_paper))
+
+    def _on_paper(self, pixels: tuple[int, ...], typed: tuple[float, ...]) -> tuple[float, ...]:
+        """Return the inches that were typed, if these pixels still stand for them."""
+        holds = typed and all(abs(length * self.dpi - count) < 1 for length, count in zip(typed, pixels, strict=True))
+        return typed if holds else tuple(count / self.dpi for count in pixels)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_measures(cls, given: Any) -> Any:
+        for name, inches in ("size", size_in_inches), ("bleed", length_in_inches):
+            typed = given.get(name) if isinstance(given, dict) and name in cls.model_fields else None
+            if isinstance(typed, str):
+                given = given | {f"{name}_on_paper": typed if inches(typed) else ""}
+        return given
 
 
 class Design(RetargetOptions):
     """The look of a collage. A plan stores this."""
 
-    size: PixelSize = Field((3600, 2400), description=SIZES)
+    size: CanvasSize = Field((3600, 2400), description=SIZES)
     layout: LayoutName = Field("auto", description=f"{', '.join(LAYOUTS + OVERLAPPING)}, or a template.")
     template: TemplateText = Field("", description="A template's text, as the layout.")
     columns: int | None = Field(None, ge=1, le=2000, description="A grid of up to this many columns.")
@@ -96,6 +75,9 @@ class Design(RetargetOptions):
     margin: Length | None = Field(None, description="Around the photos. By default, the gap.")
     corners: Length = Field(0, description="The radius of each photo's corners.")
     bleed: Length = Field(0, description="Added on every side, for the printer to trim.")
+    bleed_on_paper: Line = Field("", description="Set from the bleed: its measure, which pixels would round.")
+    crop_marks: bool = Field(False, description="In a PDF, mark where to trim, outside the bleed.")
+    profile: Profile = Field("", repr=False, description="Convert to the printer's ICC profile, RGB or CMYK: a file.")
     background: Colour = Field("#ffffff", description="A colour, or transparent.")
     gradient: Colour | None = Field(None, description="A second colour, which the background turns to at the bottom.")
     background_blur: Length = Field(0, description="Blur the background photo or, without one, the first photo.")
@@ -110,13 +92,44 @@ class Design(RetargetOptions):
     logo_corner: Annotated[Literal["auto", "bottom-right", "bottom-left", "top-right", "top-left"], ANY_CASE] = Field(
         "auto", description="Where the logo goes, such as top-left. By default, where it covers no head."
     )
-    keep_clear: Annotated[str, AfterValidator(_site)] | None = Field(
+    keep_clear: Annotated[str, AfterValidator(checked_site)] | None = Field(
         None, description="Keep faces and text from under a site's buttons. By default, that of the size's preset."
     )
-    title: Line = Field("", description="A line above the photos.")
-    captions: Annotated[Literal["none", "name", "date"], ANY_CASE] = Field(
-        "none", description="Caption every photo with its name or date."
+    font: Font = Field("", repr=False, description=f"{', '.join(TYPEFACES)}, or a font's file.")
+    language: Language = Field("", description="Of dates, such as en-GB or de. By default, the system's.")
+    title: Words = Field("", description="The title. In a book it is on the cover alone.")
+    subtitle: Words = Field("", description="Smaller text under the title.")
+    title_position: Annotated[Literal["auto", "above", "below", "on", "cell"], spelt(beneath="below")] = Field(
+        "auto", description="above, below, on (the picture, where it hides least) or cell (one of its own)."
     )
+    title_size: Length | None = Field(None, description="The title's type size, such as 36pt.")
+    title_colour: Colour | None = Field(None, description="By default black or white, whichever reads best.")
+    title_align: Align | None = Field(None, description="left, centre or right.")
+    captions: Annotated[Literal["none", "name", "date", "description"], ANY_CASE] = Field(
+        "none", description="Caption photos with their name, date or description."
+    )
+    caption_position: Annotated[Literal["auto", "on", "beneath"], spelt(below="beneath")] = Field(
+        "auto", description="on the photos, or beneath them. By default, on them unless that covers a head."
+    )
+    caption_size: Length | None = Field(None, description="The captions' type size, such as 9pt.")
+    caption_colour: Colour | None = Field(None, description="By default black or white, whichever reads best.")
+    book: bool = Field(False, description="Make a photo book: a cover, and pages that follow the occasions.")
+    binding: Length | None = Field(None, description="Added to a book's margin at the fold.")
+    page_numbers: Annotated[Literal["outer", "centre", "none"], spelt(center="centre")] = Field(
+        "outer", description="Where a book's pages are numbered: outer, centre or none."
+    )
+
+    @property
+    def bleed_inches(self) -> float:
+        return self._on_paper((self.bleed,), length_in_inches(self.bleed_on_paper))[0]
+
+    @property
+    def has_title(self) -> bool:
+        return bool(self.title or self.subtitle)
+
+    @property
+    def has_title_cell(self) -> bool:
+        return self.has_title and self.title_position == "cell" and not self.book
 
     @property
     def has_shape(self) -> bool:
@@ -142,7 +155,7 @@ class Design(RetargetOptions):
         Lengths scale with the size, but the bleed keeps its width on paper. Pass the `exact` lengths that came with
         this design, so that a series of sizes does not add up its roundings.
         """
-        target = RetargetOptions.checked(size=size or self.size, dpi=dpi or self.dpi)
+        target = Design.checked(size=size or self.size, dpi=dpi or self.dpi)
         scale = math.sqrt(math.prod(target.size) / math.prod(self.size))
         factors = dict.fromkeys(SCALING, scale) | {"bleed": target.dpi / self.dpi}
         scaled = {}
@@ -152,17 +165,24 @@ class Design(RetargetOptions):
                 scaled[name] = factors[name] * (known if _whole_pixels(known) == length else length)
         lengths = {name: _whole_pixels(length) for name, length in scaled.items()}
         is_same_shape = abs(target.size[0] * self.size[1] / (target.size[1] * self.size[0]) - 1) < 0.01
-        site = self.keep_clear if is_same_shape and _site_of(size) == "none" else _site_of(size)
-        return self.changed(size=target.size, dpi=target.dpi, keep_clear=site, **lengths), scaled
+        site = self.keep_clear if is_same_shape and site_of(size) == "none" else site_of(size)
+        paper = target.size_on_paper or self.size_on_paper
+        return self.changed(size=target.size, dpi=target.dpi, size_on_paper=paper, keep_clear=site, **lengths), scaled
 
     @model_validator(mode="before")
     @classmethod
     def _with_implied(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        implied = {"keep_clear": given.get("keep_clear") or _site_of(given.get("size"))}
+        implied = {"keep_clear": given.get("keep_clear") or site_of(given.get("size"))}
         if given.get("columns") and given.get("layout") in (None, "auto"):
             implied["layout"] = "grid"
+        is_book = is_true(given.get("book")) or bool(given.get("pages"))
+        if is_book:
+            is_free = str(given.get("order", "free")).strip().lower() == "free"
+            implied |= {"book": True, "order": "time" if is_free else given["order"], "gap": given.get("gap", BOOK_GAP)}
+        if (is_book or str(given.get("captions")).strip().lower() == "date") and not given.get("language"):
+            implied["language"] = system_language()  # a plan then reads the same on every machine
         return given | implied
 
     @model_validator(mode="after")
@@ -176,6 +196,10 @@ class Design(RetargetOptions):
             raise ValueError("Give a shape or a shape_text, not both.")
         if self.has_shape and (self.template or self.layout not in ("auto", "pile")):
             raise ValueError("A shape is cut into cells or holds a pile. Choose the layout auto or pile for it.")
+        if self.has_title_cell and (self.has_shape or self.layout in OVERLAPPING):
+            raise ValueError("A shape, a pile or a blend has no cell for a title. Put it above, below or on it.")
+        if self.book and (self.has_shape or self.template or self.layout not in BOOK_LAYOUTS):
+            raise ValueError(f"A book takes no shape or template. Choose the layout {', '.join(BOOK_LAYOUTS)}.")
         return self
 
 
@@ -187,7 +211,13 @@ class CollageOptions(Design):
     repeat: bool = Field(False, description="Repeat photos if there are too few for the shape.")
     pick: int | None = Field(None, ge=1, description="Use only this many photos: the best and most varied.")
     per_page: int | None = Field(None, ge=1, description="Spread the photos over pages of at most this many.")
+    pages: int | None = Field(None, ge=1, le=MOST_PAGES, description="A book of this many pages, the cover included.")
+    texts: Texts = Field((), description="Free text: a list, each with its text, box and page.")
     directions: dict[int | str, Direction] = Field({}, description="By a photo's name, or its index from 0.")
+
+    @property
+    def is_paged(self) -> bool:
+        return self.book or self.per_page is not None
 
     @property
     def design(self) -> Design:

@@ -6,7 +6,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from carriers.methods.registry import check_name
 from collage.errors import conflict
-from collage.options.checked import ANY_CASE, Checked, Line
+from collage.options.checked import ANY_CASE, Checked
+from collage.options.text import Words
 
 MOST_ZOOM, MOST_WEIGHT = 8, 8
 Carrier = Annotated[str, ANY_CASE, AfterValidator(check_name)]
@@ -23,7 +24,9 @@ class Direction(Checked):
     carrier: Carrier | None = None
     zoom: float = Field(default=1.0, ge=1, le=MOST_ZOOM)
     pan: tuple[Fraction, Fraction] | None = None  # the point of the photo that lies in the cell's middle
-    caption: Line = ""
+    caption: Words = ""
+    page_break: bool = False  # in a book, it starts a page
+    cover: bool = False  # in a book, it is on the cover
     keep: tuple[tuple[Fraction, Fraction, Fraction], ...] = Field(default=(), max_length=5000)  # discs: x, y, radius
 
     @property

@@ -1,6 +1,8 @@
 """What the sites behind some size presets draw over a picture. The measures are generous estimates."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from collage.options.sizes import plain_name
 
 
 class Overlays(NamedTuple):
@@ -18,3 +20,14 @@ OVERLAYS = {
     "linkedinbanner": Overlays(avatar=(0.0, 0.42, 0.26, 1.0)),
     "facebookcover": Overlays(avatar=(0.0, 0.7, 0.22, 1.0)),
 }
+
+
+def checked_site(name: str) -> str:
+    if plain_name(name) not in OVERLAYS:
+        raise ValueError(f"Choose {', '.join(OVERLAYS)}, not {name!r}.")
+    return plain_name(name)
+
+
+def site_of(size: Any) -> str:
+    """Return the site whose preset a size is given as, or "none"."""
+    return plain_name(size) if isinstance(size, str) and plain_name(size) in OVERLAYS else "none"

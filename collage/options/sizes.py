@@ -3,8 +3,10 @@
 import re
 from typing import Any
 
-PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1.0, "inch": 1.0, "inches": 1.0, '"': 1.0}
+PER_INCH = {"mm": 25.4, "cm": 2.54, "pt": 72.0, "in": 1.0, "inch": 1.0, "inches": 1.0, '"': 1.0}
 PRESETS = {
+    "a0": "841x1189mm",
+    "a1": "594x841mm",
     "a2": "420x594mm",
     "a3": "297x420mm",
     "a4": "210x297mm",
@@ -13,6 +15,18 @@ PRESETS = {
     "letter": "8.5x11in",
     "legal": "8.5x14in",
     "tabloid": "11x17in",
+    "4r": "4x6in",
+    "5r": "5x7in",
+    "6r": "6x8in",
+    "8r": "8x10in",
+    "11r": "11x14in",
+    "postcard": "105x148mm",
+    "poster": "50x70cm",
+    "booksmall": "8x6in",
+    "book": "11x8.5in",
+    "booklarge": "13x11in",
+    "booksquare": "8x8in",
+    "booksquarelarge": "12x12in",
     "hd": "1920x1080",
     "1080p": "1920x1080",
     "qhd": "2560x1440",
@@ -29,7 +43,8 @@ PRESETS = {
     "pinterest": "1000x1500",
     "youtube": "1280x720",
 }
-_LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(px|mm|cm|inches|inch|in|")?'
+ICONS = range(16, 97, 8)  # a square with such a side is meant in pixels
+_LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(px|pt|mm|cm|inches|inch|in|")?'
 
 
 def plain_name(text: str) -> str:
@@ -43,14 +58,49 @@ def parse_share(value: Any) -> float | None:
     return float(match[1].replace(",", ".")) / 100 if match else None
 
 
-def parse_size(value: Any, dpi: int) -> Any:
+def parse_size(value: Any, dpi: int, largest_print: int = 0) -> Any:
     """Turn text into a width and a height in pixels. Anything else passes through.
+
+    Two numbers up to `largest_print` that have no unit get a question, since they may be inches or centimetres.
 
     >>> parse_size("1920 × 1080", 300), parse_size("A4 landscape", 300), parse_size("8x10in", 100)
     ((1920, 1080), (3508, 2480), (800, 1000))
     """
     if not isinstance(value, str):
         return value
+    sides = _sides(value)
+    (width, unit), (height, _) = sides
+    is_icon = width == height and width in ICONS
+    if not unit and 0 < min(width, height) <= max(width, height) <= largest_print and not is_icon:
+        size = f"{width:g}x{height:g}"
+        raise ValueError(f"Is {size} in inches or in centimetres? Write {size}in or {size}cm, or for pixels {size}px.")
+    return tuple(_pixels(number, unit, dpi) for number, unit in sides)
+
+
+def parse_length(value: Any, dpi: int) -> Any:
+    """Turn text such as "12" or "3mm" into pixels. Anything else passes through."""
+    return _pixels(*_length(value), dpi) if isinstance(value, str) else value
+
+
+def size_in_inches(text: str) -> tuple[float, ...]:
+    """Return the width and height of a size on paper, unrounded. Any other text gives nothing."""
+    try:
+        return tuple(number / PER_INCH[unit or ""] for number, unit in _sides(text))
+    except (ValueError, KeyError):
+        return ()
+
+
+def length_in_inches(text: str) -> tuple[float, ...]:
+    """Like `size_in_inches`, for one length."""
+    try:
+        number, unit = _length(text)
+        return (number / PER_INCH[unit or ""],)
+    except (ValueError, KeyError):
+        return ()
+
+
+def _sides(value: str) -> list[tuple[float, str | None]]:
+    """Return the width and the height, each with its unit."""
     text = plain_name(value)
     name = text.removesuffix("landscape").removesuffix("portrait")
     match = re.fullmatch(f"{_LENGTH}[x×*]{_LENGTH}", PRESETS.get(name, name))
@@ -59,23 +109,26 @@ def parse_size(value: Any, dpi: int) -> Any:
             f"Write it in pixels (1920x1080), as paper (A4, A4 landscape, 8x10in, 30x20cm) or as a preset, not "
             f"{value!r}. The presets are {', '.join(PRESETS)}."
         )
-    size = _pixels(match[1], match[2] or match[4], dpi), _pixels(match[3], match[4] or match[2], dpi)
-    return size if name == text else tuple(sorted(size, reverse=text.endswith("landscape")))
+    sides = [(_number(match[1]), match[2] or match[4]), (_number(match[3]), match[4] or match[2])]
+    if name != text:
+        sides.sort(key=lambda side: side[0] / PER_INCH.get(side[1], 1), reverse=text.endswith("landscape"))
+    return sides
 
 
-def parse_length(value: Any, dpi: int) -> Any:
-    """Turn text such as "12" or "3mm" into pixels. Anything else passes through."""
-    if not isinstance(value, str):
-        return value
+def _length(value: str) -> tuple[float, str | None]:
     match = re.fullmatch(_LENGTH, "".join(value.lower().split()))
     if not match:
         raise ValueError(f"Write it in pixels or with a unit, such as 12, 3mm, 0.125in or 2%, not {value!r}.")
-    return _pixels(match[1], match[2], dpi)
+    return _number(match[1]), match[2]
 
 
-def _pixels(number: str, unit: str | None, dpi: int) -> int:
+def _number(text: str) -> float:
+    return float(text.replace(",", ".")) if "." in text or "," in text else int(text)
+
+
+def _pixels(number: float, unit: str | None, dpi: int) -> int:
     if unit in PER_INCH:
-        return round(float(number.replace(",", ".")) / PER_INCH[unit] * dpi)
-    if not number.isdigit():
+        return round(number / PER_INCH[unit] * dpi)
+    if not isinstance(number, int):
         raise ValueError(f"Pixels are whole numbers. Give {number} a unit: mm, cm or in.")
-    return int(number)
+    return number

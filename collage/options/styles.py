@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from collage.errors import CollageError
+from collage.options.checked import is_true
 
 FOLDER = Path(__file__).parents[2] / "assets" / "styles"
 MOST_CHARACTERS = 250_000
@@ -69,6 +70,8 @@ def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, A
         dropped |= {"shape", "shape_text", "template", "columns"}
         if str(base.get("layout")).lower() != "pile":
             dropped.add("layout")
+    if is_true(given.get("book")) and not (base.get("book") or base.get("gap")):
+        dropped.add("gap")  # a book has one unasked
     if "gap" in given:
         dropped |= {"gaps_for"}
     if given.get("columns"):

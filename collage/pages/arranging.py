@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -12,16 +13,19 @@ import numpy as np
 from carriers.measure.curve import loss_curve
 from carriers.measure.visibility import ALL_SEEN
 from carriers.methods.closing import MOST_ENLARGEMENT
-from carriers.warps import Window
+from carriers.warps import WHOLE, Window
 from collage.errors import CollageError
 from collage.layout import templates
 from collage.layout.engine import lay_out
+from collage.layout.flow import MOST_PHOTOS, Runs, prices
 from collage.layout.problem import LayoutPhoto, LayoutProblem
 from collage.layout.tiles import WHOLE_CANVAS, merged
+from collage.layout.title_cell import lay_out_with_title
 from collage.options import Design
+from collage.pages import flowing
+from collage.pages.featuring import wishes_of
 from collage.pages.fitting import content_of, damage_matrix
 from collage.pages.items import PhotoItem
-from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.picking import alike_pairs
 from collage.photos.album import ScoredPhoto
@@ -47,7 +51,7 @@ class Arranger:
         """Lay out pages of nearly equal numbers. A template's pages are full, and a shorter last one is a mosaic."""
         design, items, per_page = self.design, self.in_order(items), per_page or len(items)
         template = templates.tiles_for(design.layout, design.template, design.size)
-        fills_templates = template is not None and per_page == len(template)
+        fills_templates = template is not None and per_page + design.has_title_cell == len(template)
         if fills_templates:
             groups = [items[start : start + per_page] for start in range(0, len(items), per_page)]
         else:
@@ -55,7 +59,7 @@ class Arranger:
             groups = [[items[at] for at in part] for part in parts]
         pages = [self.new_page(next(ids)).with_photo_items(group) for group in groups]
         if fills_templates and len(pages) > 1 and len(groups[-1]) < per_page:
-            pages[-1] = pages[-1].updated(layout="auto", template="")
+            pages[-1] = pages[-1].with_layout("auto")
         return [self.layouts(page)[0] for page in pages]
 
     def new_page(self, id: int) -> Page:
@@ -80,8 +84,18 @@ class Arranger:
         fresh = page.updated(
             handmade=page.handmade and position == "near", hand_set=page.hand_set if same_cells else ()
         )
+        if not same_cells:
+            fresh = fresh.updated(title_tile=None)
         if not page.photo_items:
             return [fresh.updated(tiles={}, regions={})]
+        if page.bleeds and len(page.photo_items) == 1:
+            return [fresh.updated(layout="auto").on_tiles(WHOLE_CANVAS, self.design)]
+        if page.bleeds or not (same_cells or any(item.direction.locked for item in page.photo_items)):
+            fresh = fresh.with_leaf(extent="margins", window=WHOLE)
+            page = page.updated(leaf=fresh.leaf)
+        flowed = self._flowed(fresh, choices, position) if self.flows(page) and not same_cells else []
+        if flowed:
+            return flowed
         if page.layout == "pile":
             fresh = fresh.with_photo_items(self.in_order(page.photo_items))  # they lay in the order of the pile
             return self.piler(fresh, position, choices=choices).layouts(fresh)
@@ -95,15 +109,33 @@ class Arranger:
         problem = self.problem(page, position, choices=choices, jitter=jitter)
         cells = page.tile_array() if same_cells else templates.tiles_for(page.layout, page.template, self.design.size)
         locked = {item.locked for item in problem.photos if item.locked}
-        free = np.array([tile for tile in page.tiles.values() if tile not in locked]).reshape(-1, 4)
-        name = "auto" if page.layout == "blend" else page.layout
-        found = lay_out(problem, name if cells is None else cells, merged(free) if locked else WHOLE_CANVAS)
-        return [fresh.on_tiles(tiles, self.design) for tiles in found]
+        taken = [*page.tiles.values(), *filter(None, [None if same_cells else page.title_tile])]
+        free = merged(np.reshape([tile for tile in taken if tile not in locked], (-1, 4))) if locked else WHOLE_CANVAS
+        layout = ("auto" if page.layout == "blend" else page.layout) if cells is None else cells
+        if self.design.has_title_cell and not same_cells:
+            titled = lay_out_with_title(problem, layout, free)
+            return [fresh.updated(title_tile=title).on_tiles(tiles, self.design) for tiles, title in titled]
+        return [fresh.on_tiles(tiles, self.design) for tiles in lay_out(problem, layout, free)]
+
+    def flows(self, page: Page) -> bool:
+        """Tell whether a page is one of a book on which the photos may leave room blank."""
+        is_directed = any(item.direction.locked or item.direction.cell for item in page.photo_items)
+        return bool(page.leaf) and page.layout == "auto" and len(page.photo_items) <= MOST_PHOTOS and not is_directed
+
+    def _flowed(self, page: Page, choices: int, position: Position) -> list[Page]:
+        """Alone, a page knows nothing of the book's best photos, so its own share it by their weights."""
+        problem, items = self.problem(page), page.photo_items
+        wishes = wishes_of(self.design, items, [self.photos[item.photo_id] for item in items], math.prod(problem.size))
+        wishes = wishes._replace(shares=0.9 * problem.weights / problem.weights.sum())
+        run = Runs(np.zeros(1, int), len(items), np.array([problem.size], float))
+        [costs] = prices(problem, wishes, run)
+        found = islice(flowing.flows(problem, wishes, run, costs), None if position == "elsewhere" else choices)
+        return [flowing.with_flow(page, layout, self.design) for _, layout in found]
 
     def piler(self, page: Page, position: Position = "anywhere", **changes: Any) -> "Piler":
         from collage.pages.piles import Piler
 
-        return Piler(self.design, self.problem(page, position, **changes), self.interests(page))
+        return Piler(self.design, self.problem(page, position, **changes), self.interests(page), page.area(self.design))
 
     def interests(self, page: Page) -> list["Interest"]:
         from collage.layout.framing import Interest
@@ -113,7 +145,7 @@ class Arranger:
 
     def problem(self, page: Page, position: Position = "anywhere", **changes: Any) -> LayoutProblem:
         """Describe a page's photos to a layout."""
-        area, items = PageArea.of(self.design), page.photo_items
+        area, items = page.area(self.design), page.photo_items
         windows, shunned = page.windows(self.design), None
         if area.avatar and not self.design.has_shape:
             shunned = tuple(((np.reshape(area.avatar, (2, 2)) - area.origin) / area.region).ravel().tolist())

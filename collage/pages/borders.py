@@ -7,7 +7,7 @@ from collage.options import Design
 from collage.options.sizes import parse_share
 from collage.pages.items import Placement
 
-PILE_BORDER, PILE_SHADOW = "3%", "3.5%"
+PILE_BORDER, PILE_SHADOW, PILE_LOWER_EDGE = "3%", "3.5%", "14%"
 WIDEST = 0.25  # of a photo's short side
 
 
@@ -29,7 +29,8 @@ class Edges(NamedTuple):
             return min(float(length) if share is None else share * min(size), WIDEST * min(size))
 
         border = pixels(design.border, PILE_BORDER)
-        return cls(int(border + 0.5), int(pixels(design.lower_edge)), pixels(design.shadow, PILE_SHADOW))
+        lower = pixels(design.lower_edge or None, PILE_LOWER_EDGE if design.caption_position == "beneath" else 0)
+        return cls(int(border + 0.5), int(lower), pixels(design.shadow, PILE_SHADOW))
 
     def inner_size(self, size: Size) -> Size:
         return max(1, size[0] - 2 * self.border), max(1, size[1] - 2 * self.border - self.lower)
@@ -57,3 +58,8 @@ def lower_edge_of(placement: Placement, design: Design) -> Placement | None:
         return None
     side, room = max(edges.border, 0.03 * width) / width, (edges.lower + edges.border) / height
     return placement.part((side, 1 - 0.88 * room, 1 - side, 1 - 0.12 * room))
+
+
+def inner_radius(placement: Placement, design: Design) -> int:
+    """Return the radius of a photo's corners inside its border."""
+    return max(0, design.corners - Edges.of(design, placement.size).border)

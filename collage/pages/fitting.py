@@ -66,7 +66,7 @@ def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], til
     cells = [(view.placement.size, view.clear, view.placement.clip) for view in views]
     if len(set(cells)) == 1:
         return np.zeros((len(photos), len(cells)))
-    visibilities = [view.visibility(design) for view in views]
+    visibilities = [view.visibility for view in views]
 
     def row(photo: ScoredPhoto, item: PhotoItem) -> list[float]:
         carrier = carrier_of(tiled, item, design)

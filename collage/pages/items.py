@@ -6,9 +6,10 @@ from pydantic import Field
 
 from carriers.sizes import LONGEST_SIDE, Size
 from carriers.warps import Window
-from collage.options.checked import Checked, Line
-from collage.options.design import Colour
+from collage.options.checked import Checked
 from collage.options.directions import Direction, Fraction
+from collage.options.free_text import Share, TextLook
+from collage.options.text import Prose
 from collage.pages.margins import Box
 from collage.pages.stored_warp import StoredWarp
 
@@ -91,18 +92,17 @@ class PhotoItem(Checked):
         return self.model_copy(update={"direction": self.direction.changed(**changes)})
 
 
-class TextStyle(Checked):
-    colour: Colour | None = None  # by default black or white, whichever reads best
-    label: bool = False  # whether it lies on a dark label
+class TextStyle(TextLook):
+    size: Share | None = None  # of the canvas's short side; by default, or if that is too large, as large as fits
 
 
 class TextItem(Checked):
-    """One line, as large as fits its box."""
+    """Text that wraps within its box."""
 
     kind: Literal["text"] = "text"
     id: Id
     placement: Placement
-    text: Line
+    text: Prose
     style: TextStyle = TextStyle()
 
 

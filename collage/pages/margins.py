@@ -1,4 +1,4 @@
-"""Where things lie on a canvas, in pixels: the title, and the region that the tiles divide."""
+"""Where things lie on a canvas, in pixels: the region that the tiles divide, and the room for text around it."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,18 @@ from collage.errors import CollageError
 from collage.layout.problem import pixel_boxes
 from collage.options import Design
 from collage.options.sites import OVERLAYS
+from collage.pages.leaves import Leaf
 
 Box = tuple[int, int, int, int]  # x, y, width, height
-TITLE_HEIGHT = 0.1  # of the side of a square as large as the canvas
+TITLE_HEIGHT, TITLE_TYPE = (
+    0.1,
+    0.06,
+)  # of the side of a square as large as the canvas: a band for one line, and its type
+SUBTITLE = 0.45  # of the title's type size
+LINE, LETTER = 1.25, 0.56  # a line's height and a typical letter's width, in type sizes
+# A book's, as shares of the page's short side.
+BOOK_MARGIN, COVER_MARGIN, BINDING, FOOT, HEADING_TYPE, NUMBER_TYPE = 0.065, 0.085, 0.035, 0.075, 0.034, 0.015
+SUBHEADING = 0.55  # of the heading's type size
 SHAPE_MARGIN = 0.04  # of the canvas's short side
 OVERLAP = 0.13  # of a typical cell's side, by which a blend's photos reach past their cells
 LEAST_CLEAR = 0.15  # share of a cell in which it is still worth keeping faces
@@ -29,10 +38,15 @@ class PageArea:
     gap: int
     title: Box | None
     trim: Window  # left, top, right and bottom of the finished print, less the bands that a site draws over
-    avatar: Window | None  # where a site puts the profile picture
+    avatar: Window | None = None  # where a site puts the profile picture
+    heading: Box | None = None
+    foot: Box | None = None  # where a book's page has its number
+    fold: tuple[int, int] | None = None  # from where to where the binding hides a photo
 
     @classmethod
-    def of(cls, design: Design) -> "PageArea":
+    def of(cls, design: Design, leaf: Leaf | None = None) -> "PageArea":
+        if leaf:
+            return cls._of_margins(design, leaf) if leaf.extent == "margins" else cls._of_bleed(design, leaf)
         (width, height), gap = design.full_size, 0 if design.layout == "blend" else design.gap
         margin = design.margin
         if margin is None:
@@ -42,20 +56,61 @@ class PageArea:
         inset = margin and margin + design.bleed  # with no margin, the photos run on into the bleed
         top, bottom = max(inset, above * bool(overlays.top)), height - max(inset, below * bool(overlays.bottom))
         title = None
-        if design.title:
-            band = round(min(TITLE_HEIGHT * math.sqrt(math.prod(design.size)), design.size[1] / 4))
-            side = design.bleed + max(margin, band // 3)
-            title = side, above + margin // 2, width - 2 * side, band + margin - margin // 2
-            top = above + margin + band
-        if width <= 2 * inset or bottom <= top:
-            raise CollageError(
-                f"The canvas, {design.size[0]}x{design.size[1]}, is too small for a margin or gap of {margin}."
-            )
+        if design.has_title and design.title_position in ("auto", "above", "below"):
+            band = title_band(design)
+            side, tall = design.bleed + max(margin, round(0.55 * title_size(design))), band + margin - margin // 2
+            if design.title_position == "below":
+                bottom = height - below - margin - band
+                title = side, bottom, width - 2 * side, tall
+            else:
+                top = above + margin + band
+                title = side, top - tall, width - 2 * side, tall
+        _check_room(design, width - 2 * inset, bottom - top, margin)
         region = width - 2 * inset + gap, bottom - top + gap
         trim, avatar = (design.bleed, above, width - design.bleed, height - below), None
         if overlays.avatar:
             avatar = tuple((np.multiply(overlays.avatar, design.size * 2) + design.bleed).tolist())
         return cls((inset, top), region, gap, title, trim, avatar)
+
+    @classmethod
+    def _of_margins(cls, design: Design, leaf: Leaf) -> "PageArea":
+        """A heading, or the cover's title, moves with the photos if they leave some of the room blank."""
+        (width, height), bleed, side = design.size, design.bleed, min(design.size)
+        margin = (
+            round((COVER_MARGIN if leaf.is_cover else BOOK_MARGIN) * side) if design.margin is None else design.margin
+        )
+        gap, binding = 0 if design.layout == "blend" else design.gap, 0 if leaf.is_cover else _binding(design)
+        left, right = bleed + margin + binding * leaf.is_right, bleed + width - margin - binding * (not leaf.is_right)
+        foot = 0 if leaf.is_cover or design.page_numbers == "none" else round(FOOT * side)
+        band = _band(design, leaf)
+        is_below = leaf.is_cover and design.title_position != "above"
+        top, bottom = bleed + margin + band * (not is_below), bleed + height - max(margin, foot) - band * is_below
+        _check_room(design, right - left, bottom - top, margin)
+        room = np.array([right - left + gap, bottom - top + gap])
+        start, end = np.rint(np.reshape(leaf.window, (2, 2)) * room + (left, top)).astype(int).tolist()
+        x = left if leaf.is_cover else min(start[0], (left + right) // 2)
+        words = (x, end[1] - gap if is_below else start[1] - band, right - x, band) if band else None
+        return cls(
+            (start[0], start[1]),
+            (end[0] - start[0], end[1] - start[1]),
+            gap,
+            words if leaf.is_cover else None,
+            (bleed, bleed, bleed + width, bleed + height),
+            heading=None if leaf.is_cover else words,
+            foot=(left, bleed + height - foot, right - left, foot * 2 // 3) if foot else None,
+        )
+
+    @classmethod
+    def _of_bleed(cls, design: Design, leaf: Leaf) -> "PageArea":
+        """A spread reaches over to the page opposite, beyond this one's canvas."""
+        (width, height), bleed, binding = design.size, design.bleed, _binding(design)
+        if leaf.extent == "page":
+            trim = bleed + binding * leaf.is_right, bleed, bleed + width - binding * (not leaf.is_right), bleed + height
+            return cls((0, 0), design.full_size, 0, None, trim)
+        x = -width * leaf.is_right
+        region, middle = (2 * width + 2 * bleed, height + 2 * bleed), x + bleed + width
+        trim = x + bleed, bleed, middle + width, bleed + height
+        return cls((x, 0), region, 0, None, trim, fold=(middle - binding, middle + binding))
 
     def boxes(self, tiles: np.ndarray) -> list[Box]:
         boxes = pixel_boxes(tiles, self.region, self.gap) + np.array([*self.origin, 0, 0])
@@ -94,3 +149,38 @@ class PageArea:
 
     def to_region(self, axis: int, pixels: float) -> float:
         return (pixels + self.gap / 2 - self.origin[axis]) / self.region[axis]
+
+
+def title_size(design: Design) -> float:
+    """Return the title's type size, unless that is too large for its room."""
+    return design.title_size or TITLE_TYPE * min(math.sqrt(math.prod(design.size)), 2.5 * design.size[1])
+
+
+def title_band(design: Design) -> int:
+    """Return the height of a band for the title's lines as they were typed. With a size given, long ones count more."""
+    size = title_size(design)
+
+    def lines(text: str, scale: float) -> float:
+        letters = max(1, 0.85 * design.size[0] / (LETTER * scale * size)) if design.title_size else math.inf
+        return scale * sum(max(1, math.ceil(len(line) / letters)) for line in text.splitlines())
+
+    more = lines(design.title, 1) + lines(design.subtitle, SUBTITLE) - 1
+    return round(min(size * (TITLE_HEIGHT / TITLE_TYPE + LINE * more), 0.45 * design.size[1]))
+
+
+def _band(design: Design, leaf: Leaf) -> int:
+    if leaf.is_cover:
+        return title_band(design) + round(0.4 * title_size(design)) if design.has_title else 0
+    lines = len(leaf.heading.splitlines()) + SUBHEADING * len(leaf.subheading.splitlines())
+    return round(HEADING_TYPE * min(design.size) * (LINE * min(lines, 4) + 0.7)) if lines else 0
+
+
+def _binding(design: Design) -> int:
+    return min(round(BINDING * min(design.size)) if design.binding is None else design.binding, design.size[0] // 3)
+
+
+def _check_room(design: Design, width: int, height: int, margin: int) -> None:
+    if min(width, height) <= 0:
+        raise CollageError(
+            f"The canvas, {design.size[0]}x{design.size[1]}, is too small for a margin or gap of {margin}."
+        )

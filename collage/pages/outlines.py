@@ -123,6 +123,17 @@ def placements_above(page: Page, item: PhotoItem) -> list[Placement]:
     return [other.placement for other in later if _are_near(item.placement, other.placement)]
 
 
+def is_covered(placement: Placement, above: Sequence[Placement]) -> bool:
+    """Tell whether any of the others hides part of a placement."""
+    near = [other for other in above if _are_near(placement, other)]
+    if not near:
+        return False
+    steps = np.linspace(0.02, 0.98, MASK_CELLS)
+    points = cv2.transform(np.stack(np.meshgrid(steps, steps), -1) * placement.size - 0.5, to_canvas(placement))
+    detail = 2 * MASK_CELLS * SAMPLES
+    return bool((seen_at(points, placement, near, 0, detail) < seen_at(points, placement, [], 0, detail)).any())
+
+
 def visibility(placement: Placement, above: Sequence[Placement], area: PageArea) -> Visibility:
     """Return what will be seen of an item, after its clip, the items above it and the trim."""
     steps = (np.arange(MASK_CELLS * SAMPLES) + 0.5) / (MASK_CELLS * SAMPLES)

@@ -14,8 +14,10 @@ from collage.layout.tiles import areas, cell_numbers
 from collage.options import Design, templates
 from collage.options.checked import Checked
 from collage.options.layouts import LAYOUTS, OVERLAPPING, LayoutName, TemplateText
-from collage.pages.items import UNPLACED, Id, Item, PhotoItem, Placement, Veil
+from collage.pages.items import UNPLACED, Id, Item, PhotoItem, Placement, TextItem, Veil
+from collage.pages.leaves import Leaf
 from collage.pages.margins import PageArea
+from collage.pages.stored_warp import InnerWindow
 
 
 class Page(Checked):
@@ -37,10 +39,23 @@ class Page(Checked):
     items: tuple[Item, ...] = ()
     veils: dict[int, Veil] = Field(default_factory=dict)  # of a blend, from a plan
     veiled: str = ""  # a fingerprint of the warps and the boxes that those are for
+    title_tile: InnerWindow | None = None  # the one that `tiles` leave free, if the title has a cell
+    title_spot: InnerWindow | None = None  # where the title lay on the picture, from a plan
+    lettered: str = ""  # a fingerprint of all that this spot, and those of the captions, were chosen for
+    leaf: Leaf | None = None  # in a book
 
     @property
     def photo_items(self) -> list[PhotoItem]:
         return [item for item in self.items if isinstance(item, PhotoItem)]
+
+    @property
+    def text_items(self) -> list[TextItem]:
+        return [item for item in self.items if isinstance(item, TextItem)]
+
+    @property
+    def bleeds(self) -> bool:
+        """Whether it is a book's page on which one photo runs to the edges."""
+        return self.leaf is not None and self.leaf.extent != "margins"
 
     @property
     def has_template(self) -> bool:
@@ -53,9 +68,12 @@ class Page(Checked):
 
     @property
     def may_overlap(self) -> bool:
-        """Whether an item may hide part of another."""
-        in_cells = all(item.id in (self.tiles or self.regions) and not item.placement.angle for item in self.items)
-        return self.layout == "blend" or not in_cells
+        """Whether a photo may hide part of another."""
+        cells = self.tiles or self.regions
+        return self.layout == "blend" or any(item.id not in cells or item.placement.angle for item in self.photo_items)
+
+    def area(self, design: Design) -> PageArea:
+        return PageArea.of(design, self.leaf)
 
     def cell_of(self, item: PhotoItem) -> object:
         """Return what stays equal for as long as an item's cell does not move."""
@@ -67,7 +85,7 @@ class Page(Checked):
             return self._region_bounds()
         if self.tiles:
             return self.tiles
-        area, placed = PageArea.of(design), [item for item in self.photo_items if item.is_placed]
+        area, placed = self.area(design), [item for item in self.photo_items if item.is_placed]
         boxes = np.reshape([item.placement.box for item in placed], (-1, 2, 2))
         corners = (boxes.cumsum(1) - area.origin) / area.region
         return {item.id: tuple(window) for item, window in zip(placed, corners.reshape(-1, 4).tolist(), strict=True)}
@@ -100,28 +118,44 @@ class Page(Checked):
     def updated(self, **changes: Any) -> "Page":
         return self.model_copy(update=changes)
 
+    def with_leaf(self, **changes: Any) -> "Page":
+        return self.updated(leaf=self.leaf.updated(**changes)) if self.leaf else self
+
+    def with_layout(self, layout: str, template: str = "") -> "Page":
+        """Take another layout's name. Slanted cells go with the template that slanted them."""
+        changed = self.updated(layout=layout, template=template)
+        is_upright_now = templates.slant_of(self.layout, self.template) and not templates.slant_of(layout, template)
+        return changed._without_outlines() if is_upright_now and self.tiles else changed
+
     def with_item(self, new: Item) -> "Page":
         """Put an item in the place of the one that has its id."""
         return self.updated(items=tuple(new if item.id == new.id else item for item in self.items))
 
     def with_photo_items(self, items: Sequence[PhotoItem]) -> "Page":
         """Exchange the photo items, behind any text. The tiles stay as they are, for a layout to start from."""
-        return self.updated(items=(*items, *(item for item in self.items if not isinstance(item, PhotoItem))))
+        return self.updated(items=(*items, *self.text_items))
 
     def on_tiles(self, tiles: np.ndarray, design: Design) -> "Page":
         """Give each photo item one of these tiles, and the box that follows from it."""
         ids = [item.id for item in self.photo_items]
         tiled = self.updated(tiles=dict(zip(ids, map(tuple, tiles.tolist()), strict=True)), regions={})
-        return tiled.on_canvas(design, design)
+        return (tiled if self.tiles else tiled._without_outlines()).on_canvas(design, design)
 
     def on_canvas(self, old: Design, new: Design) -> "Page":
-        """Return the page as it lies on another canvas. Tiled items get exact gaps there, and the others scale."""
+        """Return the page as it lies on another canvas. Cells get exact gaps there, and other items scale."""
         scale = math.sqrt(math.prod(new.size) / math.prod(old.size))
         placements, items = self._cells(new), []
         for item in self.items:
-            placement = placements.get(item.id) or item.placement.in_box(_scaled_box(item.placement, old, new), scale)
+            cell, own = placements.get(item.id), item.placement
+            placement = own.in_box(cell.box if cell else scaled_box(own, old, new), scale)
+            if cell and (cell.clip or self.regions):
+                placement = placement.model_copy(update={"clip": cell.clip, "more_clips": cell.more_clips})
             items.append(item.model_copy(update={"placement": placement}))
         return self.updated(items=tuple(items))
+
+    def _without_outlines(self) -> "Page":
+        plain = [item.at(UNPLACED.in_box(item.placement.box)) if item.kind == "photo" else item for item in self.items]
+        return self.updated(items=tuple(plain))
 
     def _region_bounds(self) -> dict[int, Window]:
         return {id: _polygon_cells().region(text).bounds for id, text in self.regions.items()}
@@ -131,7 +165,7 @@ class Page(Checked):
             return dict(_polygon_cells().in_shape(self.regions, design))
         if not self.tiles:
             return {}
-        area, tiles = PageArea.of(design), np.array(list(self.tiles.values()))
+        area, tiles = self.area(design), np.array(list(self.tiles.values()))
         slant = templates.slant_of(self.layout, self.template)
         if slant:
             return dict(zip(self.tiles, _polygon_cells().slanted(tiles, slant, design), strict=True))
@@ -145,7 +179,7 @@ def _polygon_cells() -> ModuleType:
     return polygon_cells
 
 
-def _scaled_box(placement: Placement, old: Design, new: Design) -> tuple[float, float, float, float]:
+def scaled_box(placement: Placement, old: Design, new: Design) -> tuple[float, float, float, float]:
     """The box keeps its shape, and its middle keeps its place on the trimmed page, or in the shape."""
     if (old.size, old.bleed) == (new.size, new.bleed):
         return placement.box

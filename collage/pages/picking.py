@@ -32,11 +32,11 @@ def pick(
 
     Each turn takes the photo whose quality and whose difference from those already taken are greatest together.
     """
-    similar, quality = similarities(photos), np.array([_quality(photo) for photo in photos])
+    similar, qualities = similarities(photos), np.array([quality(photo) for photo in photos])
     taken = np.array([photo.index in required for photo in photos])
     nearest = similar[taken].max(0, initial=0)
     while taken.sum() < min(count, len(photos)):
-        best = np.where(taken, -np.inf, quality - nearest - 3 * (nearest > DUPLICATE)).argmax()
+        best = np.where(taken, -np.inf, qualities - nearest - 3 * (nearest > DUPLICATE)).argmax()
         taken[best], nearest = True, np.maximum(nearest, similar[best])
     left_out = []
     for at in np.flatnonzero(~taken).tolist():
@@ -50,7 +50,7 @@ def pick(
     return [photo for photo, kept in zip(photos, taken, strict=True) if kept], left_out
 
 
-def _quality(photo: ScoredPhoto) -> float:
+def quality(photo: ScoredPhoto) -> float:
     analysis = photo.analysis
     resolution = min(1.0, max(analysis.size) / 1500)
     return (

@@ -39,6 +39,7 @@ class Piler:
     design: Design
     problem: LayoutProblem
     interests: Sequence[Interest]
+    area: PageArea
 
     def layouts(self, page: Page) -> list[Page]:
         """Start from cells that divide the table, tilt a print on each, and let them settle. Locked prints stay."""
@@ -64,7 +65,7 @@ class Piler:
             self._points(item, interest) / (side, side, 1, 1)
             for item, interest in zip(items, self.interests, strict=True)
         ]
-        left, top, right, bottom = np.divide(PageArea.of(self.design).trim, side).tolist()
+        left, top, right, bottom = np.divide(self.area.trim, side).tolist()
         is_free = np.array([item.id in free and not item.direction.locked for item in items])
         firsts = np.cumsum([0, *map(len, points)])
         pile = piling.Pile(
@@ -111,7 +112,7 @@ class Piler:
                 on_canvas(shapely.multipoints(shapely.centroid(cells)), extent, self.design) for cells in found
             )
             return list(map(shapely.get_coordinates, centroids))
-        area = PageArea.of(self.design)
+        area = self.area
         return [(tiles[:, :2] + tiles[:, 2:]) / 2 * area.region + area.origin for tiles in lay_out(problem)]
 
     @cached_property
@@ -120,7 +121,7 @@ class Piler:
         if self.design.has_shape:
             shape = shape_of(self.design)
             return on_canvas(shape, shape.bounds[2:], self.design)
-        area = PageArea.of(self.design)
+        area = self.area
         right, bottom = np.add(area.origin, area.region) - area.gap
         return shapely.box(*area.origin, right, bottom)
 

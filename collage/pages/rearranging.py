@@ -131,4 +131,4 @@ def _laid_out(arranger: Arranger, page: Page, position: Position) -> Page:
 
 def _for_any_count(page: Page) -> Page:
     """A template has a fixed number of cells, so it gives way when photos come or go."""
-    return page.updated(layout="auto", template="") if page.has_template else page
+    return page.with_layout("auto") if page.has_template else page

@@ -76,7 +76,7 @@ class StoredField(Checked):
 
 
 class Caption(Checked):
-    """`window` is in fractions of the cell. It lies on the photo or, if faces leave no room there, `beneath` it."""
+    """`window` is in fractions of the cell. It lies on the photo, or `beneath` it."""
 
     window: InnerWindow
     beneath: bool

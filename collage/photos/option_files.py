@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from collage.options import styles
+from collage.options import embedded, styles
 from collage.options.layouts import layout_names, with_template_file
 from collage.options.shapes import SHAPES, is_outline
+from collage.options.text import TYPEFACES
 from collage.photos.photo import Photo
 from collage.photos.sources import file_of, name_of
 
 PICTURES = ("background_photo", "logo")  # options that stay files until they are drawn
+EMBEDDED = {"font": TYPEFACES, "profile": {}}  # options that hold their files whole, and the names that they take
 
 
 def with_files(options: Mapping[str, Any], folder: Path = Path()) -> tuple[dict[str, Any], list[Path]]:
-    """Put a style's options, a template's text and a silhouette's outline in the place of their files.
+    """Put a style's options, a template's text, a silhouette's outline, a font and a profile in their files' place.
 
     Also return those files. Relative paths start from `folder`, and those in a style from its own.
     """
@@ -33,6 +35,15 @@ def with_files(options: Mapping[str, Any], folder: Path = Path()) -> tuple[dict[
         base = styles.named(str(style))
     if _names_a_file(given.get("layout"), layout_names(), folder):
         files.append(folder / os.path.expanduser(given["layout"]))
+    for name, names in EMBEDDED.items():
+        value = given.get(name)
+        if isinstance(value, bytes):
+            given[name] = embedded.from_bytes(value, name)
+        elif not embedded.is_embedded(value) and _names_a_file(value, names, folder):
+            files.append(folder / os.path.expanduser(given[name]))
+            given[name] = embedded.from_file(files[-1], name)
+        elif name in given and value is None:
+            given[name] = ""
     shape = given.get("shape")
     if _names_a_file(shape, SHAPES, folder):
         shape = folder / os.path.expanduser(shape)  # type: ignore[arg-type]

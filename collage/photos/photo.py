@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, ImageOps
 from carriers.retargeting import check_image
 from collage.errors import PhotoError
 from collage.photos.decode import Pixels, decode, reduction_for
+from collage.photos.descriptions import description_of
 from collage.photos.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
 from collage.photos.pixel_cache import PixelCache
 from collage.photos.sources import EarlierCollage, Source, file_of
@@ -53,6 +54,7 @@ class Photo:
         self._stamp: Stamp | None = None  # the file's, when it last had that digest
         self._sample: tuple[object, ...] | None = None
         self._working: int | None = None  # how many times smaller the working copy is
+        self._liveliness: tuple[float, float] | None = None
 
     @property
     def path(self) -> Path | None:
@@ -130,6 +132,20 @@ class Photo:
             return datetime.strptime(str(details.get(ExifTags.Base.DateTimeOriginal))[:19], "%Y:%m:%d %H:%M:%S")
         except ValueError:
             return None
+
+    @functools.cached_property
+    def description(self) -> str:
+        """What its metadata says it shows, if anything."""
+        with self._reading():
+            return description_of(self._open())
+
+    @property
+    def liveliness(self) -> tuple[float, float]:
+        """Its mean colourfulness, and the span from its shadows to its highlights, each from 0 to 1."""
+        if self._liveliness is None:
+            sample = self.small_copy().rgb[::8, ::8] / np.float32(255)
+            self._liveliness = float(np.ptp(sample, axis=2).mean()), float(np.ptp(np.percentile(sample, (2, 98))))
+        return self._liveliness
 
     def _reduction_for(self, scale: float) -> int:
         if self._working is None:

@@ -9,7 +9,7 @@ import os
 import re
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from PIL import ExifTags, Image
 
@@ -50,6 +50,15 @@ def seal(encoded: bytes, role: str) -> bytes:
     return _with_checksum(encoded, role, UNSEALED, f"{zlib.crc32(encoded):08x}")
 
 
+def seal_file(file: BinaryIO, role: str) -> None:
+    """Like `seal`, for a PDF that may be too large to hold."""
+    file.seek(0)
+    head = file.read(SIGNED_WITHIN)
+    sealed = _with_checksum(head, role, UNSEALED, f"{_checksum(head, file):08x}")
+    file.seek(0)
+    file.write(sealed)
+
+
 def read(path: Path) -> Signature | None:
     """Return the signature in a file's metadata, if it has one. The file may have been edited since."""
     try:
@@ -75,10 +84,20 @@ def is_untouched(path: Path) -> bool:
     try:
         if signature.checksum is None:
             return _is_as_first_written(path)
-        encoded = _with_checksum(path.read_bytes(), signature.role, signature.checksum, UNSEALED)
+        with path.open("rb") as file:
+            head = file.read(SIGNED_WITHIN)
+            head += b"" if head.startswith(b"%PDF") else file.read()
+            unsealed_head = _with_checksum(head, signature.role, signature.checksum, UNSEALED)
+            return _checksum(unsealed_head, file) == int(signature.checksum, 16)
     except (OSError, ValueError):
         return False
-    return zlib.crc32(encoded) == int(signature.checksum, 16)
+
+
+def _checksum(head: bytes, rest: BinaryIO) -> int:
+    checksum = zlib.crc32(head)
+    for chunk in iter(lambda: rest.read(2**20), b""):
+        checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
 def _with_checksum(encoded: bytes, role: str, old: str, new: str) -> bytes:
@@ -103,7 +122,8 @@ def _software(path: Path) -> str:
     if not path.is_file():
         return ""
     head, tail = _ends(path)
-    if PROGRAM.encode() not in head + tail:  # this spares every ordinary photo the parsing
+    may_be_behind_a_profile = b"iCCP" in head[:64] or head.startswith((b"II*", b"MM\0*"))  # in a PNG or a TIFF
+    if PROGRAM.encode() not in head + tail and not may_be_behind_a_profile:  # most photos need no parsing
         return ""
     if head.startswith(b"%PDF"):
         creator = re.search(rb"/Creator \(([^)]*)\)", head)

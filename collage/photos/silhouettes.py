@@ -1,23 +1,24 @@
 """Trace the outline of a silhouette, a logo or some letters."""
 
 import functools
-import io
 
 import cv2
 import numpy as np
 import shapely
-from PIL import Image, ImageDraw, ImageFont
 from shapely.geometry.base import BaseGeometry
 from skimage.measure import find_contours
 
 from collage.errors import CollageError
 from collage.photos.photo import Photo
+from collage.text.fonts import font_set
+from collage.text.setting import Block, Paragraph, PlacedBlock, is_rtl, missing_letters, pixels_of
 
 SIDE = 1600  # pixels at which a picture is traced
 SPECK = 1e-3  # share of a silhouette's area below which a part or a hole is dropped
 MOST_POINTS = 1500
 TYPE_SIZE, LEADING = 500, 1.12  # the distance between lines, over the height of a capital
-THICKENING, TRACKING = 0.03, 0.045  # of the type size: they make a bold face heavy, and keep its letters apart
+HEAVY = 900  # the font's weight
+THICKENING, TRACKING = 0.018, 0.03  # of the type size: they make it heavier still, and keep its letters apart
 
 
 def outline_of(picture: Photo) -> str:
@@ -39,46 +40,33 @@ def outline_of(picture: Photo) -> str:
 @functools.lru_cache(maxsize=8)
 def lettered(text: str, aspect: float) -> BaseGeometry:
     """Return the outline of heavy letters, in as many lines as best fill a canvas of this width over height."""
-    import pymupdf_fonts
-
-    font = ImageFont.truetype(io.BytesIO(pymupdf_fonts.myfont("figbo")), TYPE_SIZE)
-    absent = bytes(font.getmask("\U0010ffff"))
-    missing = [letter for letter in dict.fromkeys(text) if letter != " " and bytes(font.getmask(letter)) == absent]
+    fonts = font_set("sans")
+    missing = missing_letters(text, fonts)
     if missing:
-        raise CollageError(
-            f"Bad shape_text. Its font has no {''.join(missing)!r}. Give a picture as the shape instead."
-        )
-    words = [_word(font, word) for word in text.split()]
-    arrangements = (_in_lines(words, count) for count in range(1, len(words) + 1))
+        raise CollageError(f"Bad shape_text. No font has {missing!r}. Give a picture as the shape instead.")
+    words = [_word(Block((Paragraph(word, weight=HEAVY, tracking=_tracking(word)),), fonts)) for word in text.split()]
+    arrangements = (_in_lines(words, count, is_rtl(text)) for count in range(1, len(words) + 1))
     return min(arrangements, key=lambda found: max(np.subtract(found.bounds[2:], found.bounds[:2]) / (aspect, 1)))
 
 
-def _word(font: ImageFont.FreeTypeFont, word: str) -> BaseGeometry:
-    """Latin, Greek and Cyrillic letters are spaced out one by one. Other scripts are shaped as a whole."""
-    pieces, x, found = (
-        list(word) if all(" " < c < "\u0300" or "\u0370" <= c < "\u0480" for c in word) else [word],
-        0.0,
-        [],
-    )
-    for at, piece in enumerate(pieces):
-        image = Image.new("L", (round(font.getlength(piece)) + 2 * TYPE_SIZE, 2 * TYPE_SIZE))
-        ImageDraw.Draw(image).text((TYPE_SIZE, 1.3 * TYPE_SIZE), piece, 255, font, "ls")
-        heavy = _traced(np.asarray(image), 127.5, repr(word)).buffer(
-            THICKENING * TYPE_SIZE, join_style="mitre", mitre_limit=2
-        )
-        found.append(shapely.affinity.translate(heavy, x))
-        following = "".join(pieces[at + 1 : at + 2])
-        x += font.getlength(piece + following) - font.getlength(following) + TRACKING * TYPE_SIZE
-    return shapely.union_all(found)
+def _tracking(word: str) -> float:
+    """Latin, Greek and Cyrillic letters are kept apart. Those of other scripts may have to join."""
+    return TRACKING if all(letter < "\u0480" for letter in word) else 0.0
 
 
-def _in_lines(words: list[BaseGeometry], count: int) -> BaseGeometry:
+def _word(block: Block) -> BaseGeometry:
+    size = round((block.extent[0] + 1) * TYPE_SIZE), 2 * TYPE_SIZE
+    opacity = pixels_of(PlacedBlock(block, size[0] / 2, size[1] / 2, TYPE_SIZE), size)[..., 3]
+    return _traced(opacity, 127.5, repr(block.text)).buffer(THICKENING * TYPE_SIZE, join_style="mitre", mitre_limit=2)
+
+
+def _in_lines(words: list[BaseGeometry], count: int, backwards: bool) -> BaseGeometry:
     """Set words in this many centred lines of about equal length."""
     widths = np.array([word.bounds[2] - word.bounds[0] for word in words]) + 0.25 * TYPE_SIZE
     lines = ((widths.cumsum() - widths / 2) / widths.sum() * count).astype(int)
     placed, y = [], 0.0
     for line in np.unique(lines):
-        chosen = np.flatnonzero(lines == line)
+        chosen = np.flatnonzero(lines == line)[:: -1 if backwards else 1]
         _, top, _, bottom = shapely.total_bounds([words[at] for at in chosen])
         starts = widths[chosen].cumsum() - widths[chosen] - widths[chosen].sum() / 2
         for at, start in zip(chosen, starts, strict=True):

@@ -1,4 +1,4 @@
-"""What is wrong with a cell, and one step that mends it."""
+"""The editor's mark for a photo that has a warning, and one step that mends it."""
 
 import functools
 import statistics
@@ -6,70 +6,79 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from collage.pages import prints, resizing
-from collage.pages.borders import inside_border
+from collage.pages.featuring import LEAST_PPI
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.project.project import Project
+from collage.project.warnings import CollageWarning
 from collage.render.cell_warp import magnification
 
-BLOWN_UP = 1.6  # by judgement, where a print starts to look soft
-MENDED = 1.5  # what a remedy aims at, which leaves room for rounding and for a gentle warp
+MENDED_PPI = 160  # what a remedy aims at, which leaves room for rounding and for a gentle warp
+
+Remedy = tuple[str, Callable[[], Project]]
 
 
 class Advice(NamedTuple):
-    """`mended` returns the project after the remedy."""
+    """`mended` returns the project after the remedy. Some warnings have none, and then it changes nothing."""
 
     problem: str
     remedy: str
     mended: Callable[[], Project]
+    warning: CollageWarning
 
 
 def advise(project: Project, page: Page) -> dict[int, Advice]:
-    """Return advice for each photo of a page that has a face cut, or that is visibly enlarged."""
-    found, scales = {}, {}
-    for item in page.photo_items:
-        planned, size = project.warp_of(page, item), project.photos[item.photo_id].analysis.size
-        scales[item.id] = magnification(
-            planned.warp, size, planned.photo_placement(inside_border(item.placement, project.design)).size
+    """Return advice on each photo's gravest warning that has a remedy, or else on its gravest."""
+    found: dict[int, Advice] = {}
+    items, planned = {item.photo_id: item for item in page.photo_items}, project.planned(page)
+    scales = {
+        photo: magnification(
+            planned.warp_of(item).warp,
+            project.photos[photo].analysis.size,
+            planned.planner.view_of(item).placement.size,
         )
-        if (
-            planned.faces_cut
-            and page.layout == "pile"
-            and item is not page.photo_items[-1]
-            and not item.direction.framed
-        ):
-            mended = functools.partial(project.with_pages, prints.on_top(page, item))
-            found[item.photo_id] = Advice("A face is covered", "Bring it forward", mended)
-        elif planned.faces_cut and not item.direction.uncut:
-            found[item.photo_id] = Advice(
-                "A face is cut", "Show it whole", functools.partial(_shown_whole, project, page, item)
-            )
-    for item in page.photo_items:
-        scale = scales[item.id]
-        if scale > BLOWN_UP and item.photo_id not in found:
-            alone = statistics.median_low(scales.values()) <= BLOWN_UP
-            found[item.photo_id] = Advice(f"Enlarged {scale:.1f}×", *_less_enlarged(project, page, item, scale, alone))
+        for photo, item in items.items()
+    }
+    for warning in project.warnings_at(project.design, [each.id for each in project.pages].index(page.id)):
+        photo = warning.photo
+        if photo is None or photo not in items or (photo in found and found[photo].remedy):
+            continue
+        remedy = _remedy(project, page, items[photo], warning, scales)
+        if remedy or photo not in found:
+            found[photo] = Advice(warning.mark, *(remedy or ("", lambda: project)), warning)
     return found
+
+
+def _remedy(
+    project: Project, page: Page, item: PhotoItem, warning: CollageWarning, scales: dict[int, float]
+) -> Remedy | None:
+    if warning.kind == "resolution":
+        alone = project.design.dpi / statistics.median_low(scales.values()) >= LEAST_PPI
+        return _less_enlarged(project, page, item, scales[item.photo_id], alone)
+    if warning.kind != "head":
+        return None
+    if page.layout == "pile" and item is not page.photo_items[-1] and not item.direction.framed:
+        return "Bring it forward", functools.partial(project.with_pages, prints.on_top(page, item))
+    return None if item.direction.uncut else ("Show it whole", functools.partial(_shown_whole, project, page, item))
 
 
 def _shown_whole(project: Project, page: Page, item: PhotoItem) -> Project:
     uncut = page.with_item(item.model_copy(update={"direction": item.direction.overridden(uncut=True)}))
+    if page.leaf and len(page.photo_items) == 1:
+        return project.with_pages(project.arranger.layouts(uncut.with_leaf(extent="margins"))[0])
     return project.with_pages(resizing.with_own_shape(project.arranger, uncut, item.photo_id))
 
 
-def _less_enlarged(
-    project: Project, page: Page, item: PhotoItem, scale: float, alone: bool
-) -> tuple[str, Callable[[], Project]]:
+def _less_enlarged(project: Project, page: Page, item: PhotoItem, scale: float, alone: bool) -> Remedy:
     """Return the smallest change that is enough. A photo gets a smaller cell only if it is `alone` in needing one."""
     zoom, (width, height) = item.direction.zoom, project.photos[item.photo_id].analysis.size
-    if scale / zoom <= MENDED:
-        return "Zoom out", lambda: project.with_pages(page.with_item(item.directed(zoom=max(1, zoom * MENDED / scale))))
+    most = project.design.dpi / MENDED_PPI
+    if scale / zoom <= most:
+        return "Zoom out", lambda: project.with_pages(page.with_item(item.directed(zoom=max(1, zoom * most / scale))))
     if alone and item.direction.carrier in (None, "auto", "crop", "pad"):
         unzoomed = page.with_item(item.directed(zoom=1))
-        smaller = resizing.with_cell_within(
-            project.arranger, unzoomed, item.photo_id, (width * MENDED, height * MENDED)
-        )
+        smaller = resizing.with_cell_within(project.arranger, unzoomed, item.photo_id, (width * most, height * most))
         if smaller:
             return "Make it smaller", lambda: project.with_pages(smaller)
-    sides = [max(1, round(side * MENDED / scale)) for side in project.design.size]
+    sides = [max(1, round(side * most / scale)) for side in project.design.size]
     return "Shrink the canvas", lambda: project.resized((sides[0], sides[1]))

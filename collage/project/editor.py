@@ -16,41 +16,26 @@ from collage.options.layouts import OVERLAPPING
 from collage.pages import prints, rearranging, resizing
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
+from collage.pages.views import window_of
 from collage.photos.album import Given, Progress, Skipped, no_progress, open_picture, score_one, sort_out
 from collage.photos.option_files import with_files
 from collage.photos.photo import Photo
 from collage.photos.sources import MOST_PHOTOS, Source, expand
 from collage.project.advice import Advice, advise
-from collage.project.history import History
-from collage.project.plan_format import MOST_PAGES
+from collage.project.page_editor import PageEditor
 from collage.project.project import Project
 from collage.project.restyling import restyled
-from collage.render.cell_warp import window_of
+from collage.render.printing import output_profile
+from collage.text.fonts import fonts_of
 
 PICTURE_FIELDS = {"background_photo": "background", "logo": "logo"}  # the option, and the field of a project
 
 
-class Editor(History):
+class Editor(PageEditor):
     """Holds the current `project`. A step that is refused, with a `CollageError`, changes nothing.
 
     A photo may be on any page. Steps that name none apply to the page whose index is `page`.
     """
-
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
-        self._page = 0
-
-    @property
-    def page(self) -> int:
-        return min(self._page, len(self.project.pages) - 1)
-
-    @page.setter
-    def page(self, index: int) -> None:
-        self._page = self._checked_index(index)
-
-    @property
-    def current_page(self) -> Page:
-        return self.project.pages[self.page]
 
     def direction(self, photo: int) -> Direction:
         return self.project.find(photo)[1].direction
@@ -102,11 +87,14 @@ class Editor(History):
             by_id, theirs = {item.id: item for item in own}, theirs.on_canvas(other.design, self.project.design)
             page = page.with_photo_items([by_id[item.id].at(item.placement) for item in theirs.photo_items])
         chosen = page.updated(tiles=theirs.tiles, regions=theirs.regions, handmade=True, hand_set=())
+        chosen = chosen.updated(title_tile=theirs.title_tile, leaf=theirs.leaf)
         self._set(chosen.on_canvas(self.project.design, self.project.design))
 
     def direct(self, photo: int, **changes: Any) -> None:
         """Change fields of a photo's `Direction`. They override any earlier ones that they contradict."""
         (page, item), arranger = self.project.find(photo), self.project.arranger
+        if changes.get("page_break") or changes.get("cover"):
+            raise CollageError("In the editor, break_before starts a page with a photo, and swap puts it on the cover.")
         wanted = item.direction.overridden(**changes)
         page = page.with_item(item.model_copy(update={"direction": wanted.changed(weight=item.direction.weight)}))
         if wanted.weight != item.direction.weight:
@@ -153,7 +141,7 @@ class Editor(History):
     def mend(self, photo: int) -> None:
         """Take the remedy that `advice` offers for a photo, if any."""
         advice = advise(self.project, self.project.find(photo)[0]).get(photo)
-        if advice:
+        if advice and advice.remedy:
             self._step(advice.mended())
 
     def restyle(self, **options: Any) -> None:
@@ -172,6 +160,7 @@ class Editor(History):
         pictures = {field: open_picture(options.pop(name)) for name, field in PICTURE_FIELDS.items() if name in options}
         gaps_for = CollageOptions.checked(gaps_for=options.pop("gaps_for", None)).gaps_for
         design = Design.checked(**styles.overridden(dict(old.design), options))
+        fonts_of(design), output_profile(design.profile)  # which refuse a bad file
         design = design.thinned(gaps_for, max(len(page.photo_items) for page in old.pages))
         changed = dataclasses.replace(old.with_design(design), files=old.files + files, **pictures)  # type: ignore[arg-type]
         new = restyled(changed, old.design, options)
@@ -220,29 +209,6 @@ class Editor(History):
                 rearranging.without(arranger, source, photo), rearranging.with_added(arranger, target, [arriving])
             )
 
-    def add_page(self, index: int | None = None) -> None:
-        """Add an empty page at this index, by default after the current one, and turn to it."""
-        project, pages = self.project, list(self.project.pages)
-        index = self.page + 1 if index is None else index
-        if not 0 <= index <= len(pages) < MOST_PAGES:
-            raise CollageError(f"A page cannot be added at {index}: there are {len(pages)}, of at most {MOST_PAGES}.")
-        pages.insert(index, project.arranger.new_page(project.next_id))
-        self._step(dataclasses.replace(project, pages=tuple(pages), next_id=project.next_id + 1))
-        self.page = index
-
-    def delete_page(self, index: int | None = None) -> None:
-        """Delete a page, by default the current one, and the photos on it."""
-        pages = list(self.project.pages)
-        del pages[self.page if index is None else self._checked_index(index)]
-        self._step(dataclasses.replace(self.project, pages=tuple(pages)))
-
-    def move_page(self, index: int, to: int) -> None:
-        """Give a page another index. The current page stays the current one."""
-        pages, current = list(self.project.pages), self.current_page.id
-        pages.insert(self._checked_index(to), pages.pop(self._checked_index(index)))
-        self._step(dataclasses.replace(self.project, pages=tuple(pages)))
-        self.page = [page.id for page in pages].index(current)
-
     def _with_more(
         self, photos: Given | Iterable[Given], progress: Progress
     ) -> tuple[Project, list[PhotoItem], list[Skipped]]:
@@ -273,15 +239,6 @@ class Editor(History):
         if self.direction(photo).locked:
             raise self._locked(photo)
         return self.project.find(photo)
-
-    def _checked_index(self, index: int) -> int:
-        count = len(self.project.pages)
-        if not -count <= index < count:
-            raise CollageError(f"There is no page of index {index}. The last is {count - 1}.")
-        return index % count
-
-    def _set(self, *pages: Page) -> None:
-        self._step(self.project.with_pages(*pages))
 
 
 def _with_prints_refitted(project: Project) -> Project:

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from collage.errors import CollageError
+from collage.pages.books import rebound
 from collage.pages.promises import moved_locks, reconciled
 from collage.project.project import Project
-from collage.render import lettering
-from collage.render.cell_warp import caption_of
 
 STEPS = 100
 
@@ -31,17 +30,13 @@ class History:
 
     def adopt(self, project: Project) -> None:
         """Take a step to another project, such as one that was opened or one of the alternatives."""
-        items = [item for page in project.pages for item in page.photo_items]
-        captions = [caption_of(item, project.photos[item.photo_id], project.design) for item in items]
-        for text in filter(None, [project.design.title, *captions]):
-            lettering.check_letters(text)
         self.past, self.future = [*self.past[1 - STEPS :], self.project], []
         self.project = self._with_ids_spent(project)
 
     def _step(self, project: Project) -> None:
         """Take a step to an edit of the current project. No edit may move a locked cell."""
         earlier, pages = {page.id: page for page in self.project.pages}, []
-        for page in project.pages:
+        for page in rebound(project.arranger, project.pages) if project.design.book else project.pages:
             before = earlier.get(page.id)
             if before and before.layout == "pile":  # its prints' places are in pixels
                 before = before.on_canvas(self.project.design, project.design)

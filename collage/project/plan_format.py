@@ -13,12 +13,13 @@ from collage.layout import templates
 from collage.layout.tiles import dividers, is_partition
 from collage.options import Design, Direction
 from collage.options.checked import Checked
+from collage.options.design import MOST_PAGES
 from collage.pages.items import Id, PhotoItem
 from collage.pages.page import Page
 from collage.photos.sources import MOST_PHOTOS
 
 FORMAT, VERSION = "retarget-collage", 2
-MOST_PAGES, MOST_ITEMS = 2_000, 10_000
+MOST_ITEMS = 10_000
 LARGEST_ITEM = 2  # times the canvas's long side
 
 
@@ -134,10 +135,14 @@ def _check_ids(plan: Plan) -> None:
 def _checked_page(page: Page, number: int, design: Design) -> Page:
     if page.tiles:
         tiled = sorted(page.tiles) == sorted(item.id for item in page.photo_items)
-        if not (tiled and is_partition(np.array(list(page.tiles.values())))):
+        if not (tiled and is_partition(np.array([*page.tiles.values(), *filter(None, [page.title_tile])]))):
             raise CollageError(f"The cells of page {number} of the plan overlap or leave holes.")
     if page.regions and (page.tiles or sorted(page.regions) != sorted(item.id for item in page.photo_items)):
         raise CollageError(f"The regions of page {number} of the plan are not one for each photo.")
+    if design.book != bool(page.leaf) or (page.leaf and page.leaf.number != number - 1):
+        raise CollageError(f"Page {number} of the plan does not have its place in the book.")
+    if page.bleeds and len(page.tiles) != 1:
+        raise CollageError(f"Page {number} of the plan is covered by one photo, but has {len(page.tiles)} cells.")
     page = page.on_canvas(design, design)
     if any(max(item.placement.size) > LARGEST_ITEM * max(design.full_size) for item in page.items):
         raise CollageError(f"An item of page {number} of the plan is more than {LARGEST_ITEM} times the canvas's size.")

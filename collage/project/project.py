@@ -1,9 +1,10 @@
 """A collage or a book before it is drawn: pages of items, and their photos. It can be drawn at any size."""
 
 import io
+import math
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -11,8 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from carriers.backend.batch import each
-from carriers.backend.device import device_namespace
 from carriers.sizes import Size, fit_within
 from collage.errors import CollageError
 from collage.layout.assignment import assign_tiles
@@ -22,16 +21,17 @@ from collage.pages.arranging import Arranger
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.pages.promises import keeps_weights
-from collage.photos import signature
 from collage.photos.album import Progress, ScoredPhoto, Skipped, files_of, no_progress, score_all
 from collage.photos.photo import Photo
 from collage.project import destinations, plans
 from collage.project.plan_format import Plan
 from collage.project.results import Collage
-from collage.project.saving import Target
+from collage.project.saving import Target, encoded_files, for_printer
+from collage.project.warnings import CollageWarning, twins_among, warnings_of
 from collage.render import encoding
-from collage.render.cell_warp import CellWarp, WarpPlanner
-from collage.render.drawing import draw
+from collage.render.cell_warp import SAME_SHAPE, CellWarp
+from collage.render.drawing import Drawn, draw
+from collage.render.planning import PlannedPage
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,11 @@ class Project:
     paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
     exact_lengths: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Design.resized`
     logo: Photo | None = None
+    _known: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # its twins, and its planned pages
 
     @property
     def is_book(self) -> bool:
-        return self.paged or len(self.pages) > 1
+        return self.paged or self.design.book or len(self.pages) > 1
 
     @property
     def inputs(self) -> list[Path]:
@@ -102,7 +103,7 @@ class Project:
         """Fill the page's tiles, or others, by one of the option `placement`'s values. Only damage counts here."""
         now = self.pages[page]
         if tiles is not None:
-            now = now.updated(layout="auto", template="")
+            now = now.with_layout("auto").updated(title_tile=None)
         plain = now.with_photo_items([item.model_copy(update={"direction": Direction()}) for item in now.photo_items])
         tiles = now.tile_array() if tiles is None else tiles
         tiles = tiles[reading_order(tiles)]
@@ -110,9 +111,32 @@ class Project:
         problem = replace(problem, alike=problem.alike[:0]).for_fixed_cells()
         return self.with_pages(plain.on_tiles(tiles[assign_tiles(problem, tiles)], self.design))
 
+    @property
+    def warnings(self) -> list[CollageWarning]:
+        """What a person should know before paying for a print of it, page by page."""
+        return self.warnings_at(self.design)
+
+    def warnings_at(self, design: Design, page: int | None = None) -> list[CollageWarning]:
+        """Return the warnings of one page or of all, if drawn at the size of `design`."""
+        if "twins" not in self._known:
+            self._known["twins"] = twins_among(self.photos)
+        found = []
+        for index in range(len(self.pages)) if page is None else [page % len(self.pages)]:
+            warnings = warnings_of(self._planned(index, design), index, design, self._known["twins"])
+            is_said = page is None and self._continues(index)  # on the spread's left page
+            found += [warning for warning in warnings if not (is_said and warning.photo is not None)]
+        return found
+
     def warp_of(self, page: Page, item: PhotoItem) -> CellWarp:
         """Return an item's warp and its damage, without drawing it."""
-        return self._planner(page).warp_of(item, self.photos[item.photo_id])
+        return self.planned(page).warp_of(item)
+
+    def planned(self, page: Page) -> PlannedPage:
+        """Return a page with all decided that drawing it needs."""
+        known = self._known.get(page.id)
+        if known is None or known.page is not page:
+            known = self._known[page.id] = PlannedPage.of(page, self.design, self.photos, self.machine.device)
+        return known
 
     def mean_damage(self, page: int | None = None) -> float:
         """Return the mean damage of the photos of one page or, by default, of all."""
@@ -123,13 +147,15 @@ class Project:
         self, size: Size | str | None = None, *, dpi: int | None = None, page: int = 0, progress: Progress = no_progress
     ) -> Collage:
         """Draw a page, by default at the design's own size."""
-        return self._draw(self._design_at(size, dpi), page, progress)
+        design = self.design_at(size, dpi)
+        return self._collage(design, page, design, progress)
 
     def preview(self, long_side: int, page: int = 0) -> Collage:
-        """Draw a page no larger than this: the same picture, bleed and all."""
-        small = self._design_at(fit_within(self.design.size, long_side))
+        """Draw a page no larger than this: the same picture, bleed and all, with the warnings of the full size."""
+        small = self.design_at(fit_within(self.design.size, long_side))
+        bleed = round(self.design.bleed * small.size[0] / self.design.size[0])
         try:
-            return self._draw(small.changed(bleed=round(self.design.bleed * small.size[0] / self.design.size[0])), page)
+            return self._collage(small.changed(bleed=bleed), page, self.design)
         except CollageError:  # a cell may vanish at that size
             if small.size == self.design.size:
                 raise
@@ -141,6 +167,8 @@ class Project:
         size: Size | str | None = None,
         *,
         dpi: int | None = None,
+        profile: str | os.PathLike[str] | None = None,
+        crop_marks: bool | None = None,
         overwrite: bool = False,
         progress: Progress = no_progress,
     ) -> list[Path]:
@@ -152,14 +180,14 @@ class Project:
         picture = Path(path).expanduser()
         encoding.kind_of(picture.suffix)
         as_named = destinations.page_paths(picture, len(self.pages)) == [picture]
-        target = Target(picture, overwrite=overwrite or as_named)
-        return target.save([self], self._design_at(size, dpi), progress)[0]
+        design, files = for_printer(self.design_at(size, dpi), profile, crop_marks)
+        return Target(picture, overwrite=overwrite or as_named, spared=files).save([self], design, progress)[0]
 
     def encode(self, extension: str = "jpg", progress: Progress = no_progress) -> bytes:
         """Return one image or PDF. Several pages as images come in a ZIP archive."""
-        kind = encoding.kind_of(extension, self.design.full_size)
+        kind = encoding.kind_of(extension, self.design.full_size, self.design.profile)
         names = destinations.page_paths(Path(f"page.{kind}"), len(self.pages))
-        files = self.encoded_files(kind, self.design, progress)
+        files = (file.read() for file in encoded_files(self, kind, self.design, progress))
         if len(names) == 1:
             return next(files)
         file = io.BytesIO()
@@ -167,17 +195,6 @@ class Project:
             for name, data in zip(names, files, strict=True):
                 archive.writestr(str(name), data)
         return file.getvalue()
-
-    def encoded_files(self, kind: str, design: Design, progress: Progress) -> Iterator[bytes]:
-        """Draw at the size of `design`, and yield the bytes of one PDF, or of each page's image."""
-        count = len(self.pages)
-        if kind == "pdf":
-            images = (self._draw(design, page, progress).image for page in range(count))
-            yield encoding.encode_pdf(images, design.dpi, design.bleed, signature.COLLAGE)
-            return
-        for page in range(count):
-            role = signature.page_role(page + 1, count) if self.is_book else signature.COLLAGE
-            yield encoding.encode(self._draw(design, page, progress).image, kind, design.dpi, design.bleed, role)
 
     def save_plan(self, path: str | os.PathLike[str]) -> None:
         """Write a .json plan, which refers to the photos' files, or a .collage file, which holds them too."""
@@ -200,7 +217,7 @@ class Project:
             next_photo=len(self.sources),
             next_id=self.next_id,
             photos={},
-            pages=[self._with_stored_warps(page) for page in self.pages],
+            pages=[self.planned(page).stored() for page in self.pages],
         )
         return plans.PlanWithPhotos(
             plan, {id: photo.original for id, photo in self.photos.items()}, self.background, self.logo
@@ -226,18 +243,34 @@ class Project:
             exact_lengths=plan.exact_lengths,
         )
 
-    def _planner(self, page: Page) -> WarpPlanner:
-        return WarpPlanner(page, self.design, self.machine.device)
-
-    def _with_stored_warps(self, page: Page) -> Page:
-        photos = [self.photos[item.photo_id] for item in page.photo_items]
-        xp, planner = device_namespace(self.machine.device), self._planner(page)
-        stored = {item.id: item for item in each(xp, planner.with_stored_warp, page.photo_items, photos)}
-        return planner.with_veils(self.photos).updated(items=tuple(stored.get(item.id, item) for item in page.items))
-
-    def _design_at(self, size: Size | str | None, dpi: int | None = None) -> Design:
+    def design_at(self, size: Size | str | None, dpi: int | None = None) -> Design:
         return self.design.resized(size, dpi, self.exact_lengths)[0]
 
-    def _draw(self, design: Design, page: int, progress: Progress = no_progress) -> Collage:
-        image, cells = draw(self._planner(self.pages[page]), self.photos, design, self.background, self.logo, progress)
-        return Collage(image, cells, self.skipped, self.left_out, self.sources, design, self.inputs)
+    def drawn(self, design: Design, page: int, progress: Progress = no_progress) -> Drawn:
+        """Draw a page at the size of `design`."""
+        return draw(self._planned(page, design), design, self.background, self.logo, progress)
+
+    def _collage(self, design: Design, page: int, printed: Design, progress: Progress = no_progress) -> Collage:
+        drawn = self.drawn(design, page, progress)
+        warnings = self.warnings_at(printed, page)
+        return Collage(
+            drawn.image, drawn.cells, self.skipped, self.left_out, warnings, self.sources, design, self.inputs, drawn
+        )
+
+    def _continues(self, index: int) -> bool:
+        """Tell whether a page is the right half of a spread."""
+        leaf = self.pages[index - 1].leaf if index % len(self.pages) else None
+        return leaf is not None and leaf.extent == "spread" and not self.pages[index].photo_items
+
+    def _planned(self, index: int, output: Design) -> PlannedPage:
+        """Return a page as it shows. It is planned anew only for a canvas of another shape."""
+        page, design = self.pages[index], self.design
+        if self._continues(index):
+            left = self.pages[index - 1]
+            photos = [item.directed(caption="") for item in left.photo_items]
+            page = page.updated(items=(*photos, *page.text_items), tiles=left.tiles).with_leaf(extent="spread")
+            page = page.on_canvas(design, design)
+        reshaping = abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0])))
+        if reshaping > SAME_SHAPE or design.keep_clear != output.keep_clear:
+            return PlannedPage.of(page.on_canvas(design, output), output, self.photos, self.machine.device)
+        return self.planned(page)

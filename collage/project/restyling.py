@@ -1,5 +1,6 @@
 """Give a project another design, laying out anew only the pages that need it."""
 
+import itertools
 import math
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,8 +9,9 @@ from dataclasses import replace
 from collage.errors import CollageError
 from collage.layout import templates
 from collage.options import Design
+from collage.pages import books
+from collage.pages.arranging import Arranger
 from collage.pages.items import UNPLACED
-from collage.pages.margins import PageArea
 from collage.pages.page import Page
 from collage.pages.prints import refitted
 from collage.pages.promises import outgrown_photos
@@ -20,7 +22,27 @@ RESHAPED = 0.04  # log of the change in the canvas's shape that photos no longer
 
 def restyled(project: Project, old: Design, asked: Collection[str]) -> Project:
     """Take a project that has just got its new design, the old design, and the names of the options that were given."""
+    if project.design.book != old.book:
+        return _as_book(project) if project.design.book else _as_loose_pages(project)
     return replace(project, pages=tuple(_restyled(project, page, old, asked) for page in project.pages))
+
+
+def _as_book(project: Project) -> Project:
+    """Free text goes to the page of the same index, or to the last."""
+    design, ids = books.titled(project.design, list(project.photos.values())), itertools.count(project.next_id)
+    items = [
+        item.at(UNPLACED).directed(cell=None) for page in project.pages for item in _cleared(project, page).photo_items
+    ]
+    pages = books.bind(Arranger(design, project.photos), items, ids, None, None)
+    for index, old in enumerate(project.pages):
+        at = min(index, len(pages) - 1)
+        pages[at] = pages[at].updated(items=(*pages[at].items, *old.text_items))
+    return replace(project, design=design, pages=tuple(pages), next_id=next(ids))
+
+
+def _as_loose_pages(project: Project) -> Project:
+    pages = [_in_layout(project, _cleared(project, page)).updated(leaf=None) for page in project.pages if page.items]
+    return replace(project, pages=tuple(project.arranger.layouts(page)[0] for page in pages))
 
 
 def _restyled(project: Project, page: Page, old: Design, asked: Collection[str]) -> Page:
@@ -34,11 +56,19 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
         wanted = wanted.with_photo_items(arranger.in_order(wanted.photo_items))
     if new.seed != old.seed:
         wanted = wanted.updated(seed=new.seed)
-    same_layout = (wanted.layout, wanted.template) == (page.layout, page.template) and bool(page.tiles)
+    if page.leaf and page.leaf.is_cover:
+        wanted = wanted.with_layout("auto")
+        if new.title_position not in (old.title_position, "auto"):
+            wanted = wanted.with_leaf(extent="page" if new.title_position == "on" else "margins")
+    changes_title_cell = bool(page.photo_items) and new.has_title_cell != bool(page.title_tile)
+    same_layout = (
+        (wanted.layout, wanted.template) == (page.layout, page.template) and bool(page.tiles) and not changes_title_cell
+    )
     same_cells = same_layout and page.has_fixed_cells and any(item.direction.locked for item in page.photo_items)
     position = "near" if page.handmade and new.placement == old.placement else "anywhere"
     if (
         wanted != page
+        or changes_title_cell
         or (new.order, new.placement) != (old.order, old.placement)
         or ("layout" in asked and not (page.tiles or page.regions or page.layout == "pile"))
     ):
@@ -49,7 +79,7 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
     if (old.border, old.lower_edge) != (new.border, new.lower_edge):
         page = refitted(page, new, project.photos)
     follows_canvas = page.tiles or page.layout == "pile" or " " in new.shape_text  # whose lines may break elsewhere
-    if follows_canvas and not page.handmade and _is_reshaped(old, new):
+    if follows_canvas and not page.handmade and _is_reshaped(page, old, new):
         with suppress(CollageError):  # locks may leave no other layout, and the present one still serves
             other = arranger.layouts(page, same_cells=same_cells)[0]
             return other if outgrown_photos(other) <= outgrown_photos(page) else page
@@ -72,10 +102,10 @@ def _in_layout(project: Project, page: Page) -> Page:
     template = templates.tiles_for(design.layout, design.template, design.size)
     counts = {len(each.photo_items) for each in project.pages}
     if template is not None and len(template) in counts and len(template) != len(page.photo_items):
-        return page.updated(layout="auto", template="")
-    return page.updated(layout=design.layout, template=design.template)
+        return page.with_layout("auto")
+    return page.with_layout(design.layout, design.template)
 
 
-def _is_reshaped(old: Design, new: Design) -> bool:
-    (old_width, old_height), (width, height) = PageArea.of(old).region, PageArea.of(new).region
+def _is_reshaped(page: Page, old: Design, new: Design) -> bool:
+    (old_width, old_height), (width, height) = page.area(old).region, page.area(new).region
     return abs(math.log(width * old_height / (height * old_width))) > RESHAPED

@@ -1,5 +1,6 @@
 """What the Python API returns."""
 
+import io
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,8 +14,10 @@ from collage.options import Design
 from collage.photos import signature
 from collage.photos.album import Given, ScoredPhoto, Skipped
 from collage.project import destinations
+from collage.project.warnings import CollageWarning
 from collage.render import encoding
 from collage.render.cell import Cell
+from collage.render.drawing import Drawn
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,18 @@ class Collage:
     """A uint8 `image`, which is RGB unless the background is transparent, and its `cells`.
 
     `photos` is the input, with folders expanded. Those `skipped` could not be read; `pick` had those `left_out`.
+    `warnings` are what a person should know before paying for a print.
     """
 
     image: np.ndarray = field(repr=False)
     cells: list[Cell]
     skipped: list[Skipped]
     left_out: list[Skipped]
+    warnings: list[CollageWarning]
     photos: list[Any] = field(repr=False)
     design: Design = field(repr=False)
     inputs: list[Path] = field(repr=False)  # every file that saving must spare
+    drawn: Drawn = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a JPEG, PNG, WebP, TIFF or PDF, by the path's extension. An input photo is never overwritten."""
@@ -38,7 +44,12 @@ class Collage:
 
     def encode(self, extension: str = "jpg") -> bytes:
         """Return the bytes that `save` would write."""
-        return encoding.encode(self.image, extension, self.design.dpi, self.design.bleed, signature.COLLAGE)
+        design, drawn, file = self.design, self.drawn._replace(image=self.image), io.BytesIO()
+        if encoding.kind_of(extension) != "pdf":
+            return encoding.encode(self.image, extension, design.dpi, signature.COLLAGE, design.profile)
+        page = encoding.pdf_page(drawn.without_texts(), drawn.texts, design.profile)
+        encoding.write_pages(file, [page], design.model_copy(update={"book": False}))
+        return file.getvalue()
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class RetargetedPhoto(RetargetedImage):
 
     photo: Given = field(repr=False)
     dpi: int
+    inches: tuple[float, ...] = field(repr=False)
     inputs: list[Path] = field(repr=False)  # the photo's file, and the masks'
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -54,6 +66,8 @@ class RetargetedPhoto(RetargetedImage):
         save_picture(path, self.encode, self.inputs)
 
     def encode(self, extension: str = "jpg") -> bytes:
+        if encoding.kind_of(extension) == "pdf":
+            return encoding.encode_pdf(self.image, self.inches)
         return encoding.encode(self.image, extension, self.dpi)
 
 

@@ -37,7 +37,14 @@ def fill_bands(canvas: Canvas, design: Design) -> None:
     """Where photos run to the sides, continue their colours softly under the bands that a site draws over."""
     area, (width, height) = PageArea.of(design), canvas.size
     (left, top), bottom = area.origin, area.origin[1] + area.region[1] - area.gap
-    if left or area.title or bottom - top == height or design.layout == "pile" or canvas.pixels.shape[2] == 4:
+    if (
+        design.book
+        or left
+        or area.title
+        or bottom - top == height
+        or design.layout == "pile"
+        or canvas.pixels.shape[2] == 4
+    ):
         return
     whole = AxisWarp.of_window(WHOLE, canvas.xp)
     padded = PadWarp(whole.columns, whole.rows, (0, top / height, 1, bottom / height))

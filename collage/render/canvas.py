@@ -16,8 +16,8 @@ from carriers.warps import Warp
 from collage.errors import CollageError
 from collage.pages import outlines
 from collage.pages.items import Placement
+from collage.pages.margins import Box
 from collage.photos.photo import Photo
-from collage.render import lettering
 
 LONGEST_TURNED = 32_000  # pixels: the most that OpenCV warps
 
@@ -60,19 +60,6 @@ class Canvas:
             return render(xp.asarray(source.rgb), warp, size)
         return render_premultiplied(xp.asarray(source.premultiplied()), xp.asarray(source.alpha), warp, size)
 
-    def write(self, text: str, placement: Placement, *, colour: str | None = None, label: bool = False) -> None:
-        """Lay a line of text. Without a colour it is black or white, as reads best on what is there now."""
-        if min(placement.size) < 2:
-            return
-        x, y, width, height = outlines.bounds(placement, self.size)
-        if colour:
-            ink = colour_channels(colour)
-        elif label:
-            ink = lettering.WHITE
-        else:
-            ink = lettering.ink_for(to_host(self.pixels[y : y + height, x : x + width]))  # waits for the device
-        self.lay(self.placed(self.xp.asarray(lettering.lettering(text, placement.size, ink, label=label)), placement))
-
     def lay(self, layer: Layer) -> None:
         """Composite a layer over what is there. An opaque one is written straight in."""
         height, width = (layer.pixels if layer.cover is None else layer.cover).shape[:2]
@@ -87,12 +74,14 @@ class Canvas:
             inside = self.xp.asarray(outlines.quarter_disc(len(corner)))[..., None]
             corner[:] = (inside * corner + (1 - inside) * old + 0.5).astype(self.xp.uint8)
 
-    def finished(self) -> np.ndarray:
-        """Return RGB or straight RGBA, on the host."""
-        pixels = to_host(self.pixels)  # waits for the device
-        if pixels.shape[2] == 3:
+    def finished(self, box: Box | None = None) -> np.ndarray:
+        """Return all of it, or a part, as RGB or straight RGBA on the host."""
+        x, y, width, height = box or (0, 0, *self.size)
+        pixels = to_host(self.pixels[y : y + height, x : x + width])  # waits for the device
+        if pixels.shape[2] == 3 or not pixels.size:
             return pixels
-        return np.array(Image.frombuffer("RGBa", self.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
+        straight = Image.frombuffer("RGBa", (width, height), np.ascontiguousarray(pixels), "raw", "RGBa", 0, 1)
+        return np.array(straight.convert("RGBA"))
 
     def placed(self, pixels: Array, placement: Placement, radius: int = 0, *, abutting: bool = False) -> Layer:
         """Cut upright pixels to their outline, turn them, and keep the part that is on the canvas."""

@@ -8,10 +8,14 @@ import numpy as np
 from carriers.measure.damage import Damage
 from carriers.sizes import LONGEST_SIDE, Size
 from carriers.warps import Warp
+from collage.options import Design
 from collage.pages import outlines
-from collage.pages.items import Placement
+from collage.pages.borders import inner_radius
+from collage.pages.items import PhotoItem, Placement
 from collage.pages.margins import Box
-from collage.render.cell_warp import magnification
+from collage.pages.page import Page
+from collage.pages.views import photo_placement
+from collage.render.cell_warp import CellWarp, magnification
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,15 @@ class Cell:
     placement: Placement = field(repr=False)
     above: list[Placement] = field(repr=False)  # of the photos that may hide some of it
     radius: int = field(repr=False)  # of its corners, and theirs
+
+    @classmethod
+    def of(
+        cls, page: Page, item: PhotoItem, number: int, design: Design, found: CellWarp, strip: float, source: Size
+    ) -> "Cell":
+        placement = photo_placement(item, design, strip)
+        box, above = outlines.bounds(placement, design.full_size), outlines.placements_above(page, item)
+        radius = inner_radius(item.placement, design)
+        return cls(item.photo_id, number, box, *found, source, placement, above, radius)
 
     @property
     def magnification(self) -> float:

@@ -2,8 +2,8 @@
 
 import math
 import statistics
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,74 +11,87 @@ from carriers.backend.batch import each
 from carriers.backend.device import device_namespace
 from collage.options import Design
 from collage.pages import outlines
-from collage.pages.borders import Edges, inside_border, lower_edge_of
+from collage.pages.borders import Edges, inner_radius, inside_border
 from collage.pages.items import PhotoItem, Placement, TextItem
-from collage.pages.margins import PageArea
-from collage.pages.page import Page
-from collage.photos.album import Progress, ScoredPhoto
+from collage.pages.page import Page, scaled_box
+from collage.pages.views import photo_placement
+from collage.photos.album import Progress
 from collage.photos.photo import Photo
 from collage.render.backdrop import canvas_for, fill_bands
 from collage.render.canvas import Canvas, Layer
 from collage.render.cell import Cell
-from collage.render.cell_warp import SAME_SHAPE, CellWarp, WarpPlanner, caption_of, magnification
+from collage.render.cell_warp import CellWarp, magnification
+from collage.render.lettering import Lettering, Patch, draw_text, with_ground
 from collage.render.logo import lay_logo
+from collage.render.planning import PlannedPage
 from collage.render.shadows import cast_shadow
+from collage.render.titles import free_text
 from collage.render.toning import toned
+from collage.text.setting import PlacedBlock
+
+
+class Drawn(NamedTuple):
+    """The `image` has all of its text. A PDF sets `texts` as type instead, on what lay `behind` them."""
+
+    image: np.ndarray
+    cells: list[Cell]
+    texts: list[PlacedBlock]
+    behind: list[Patch]
+
+    def without_texts(self) -> np.ndarray:
+        image = self.image.copy() if self.behind else self.image
+        for pixels, x, y in reversed(self.behind):
+            image[y : y + len(pixels), x : x + pixels.shape[1]] = pixels
+        return image
 
 
 def draw(
-    planner: WarpPlanner,
-    photos: Mapping[int, ScoredPhoto],
-    output: Design,
-    background: Photo | None,
-    logo: Photo | None,
-    progress: Progress,
-) -> tuple[np.ndarray, list[Cell]]:
-    """Draw the planner's page at the size of `output`. Warps are planned at its own, so every size shows the same."""
-    design, page = planner.design, planner.page.on_canvas(planner.design, output)
-    reshaping = abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0])))
-    if reshaping > SAME_SHAPE or design.keep_clear != output.keep_clear:
-        planner = WarpPlanner(page, output, planner.device)
-    veils = planner.with_veils(photos).veils
+    planned: PlannedPage, output: Design, background: Photo | None, logo: Photo | None, progress: Progress
+) -> Drawn:
+    """Draw a page at the size of `output`, which has the shape of its own."""
+    design, photos, page = planned.design, planned.photos, planned.page.on_canvas(planned.design, output)
+    veils = planned.planner.with_veils(photos).veils
     for item in page.photo_items if veils else ():
         page = page.with_item(item.at(item.placement.model_copy(update={"veil": veils[item.id]})))
     if output.background_blur and not background and page.photo_items:
         background = photos[min(item.photo_id for item in page.photo_items)].original
-    canvas = canvas_for(output, background, device_namespace(planner.device))
-    cells = _Drawing(planner, page, photos, output, canvas).draw_items(progress)
+    canvas = canvas_for(output, background, device_namespace(planned.planner.device))
+    drawing = _Drawing(planned, page, output, canvas)
+    cells = drawing.draw_items(progress)
     fill_bands(canvas, output)
-    title = PageArea.of(output).title
-    if title and min(title[2:]) > 0:
-        canvas.write(output.title, Placement(box=title))
-    if logo:
-        lay_logo(canvas, logo, output, [(cell, photos[cell.photo].analysis) for cell in cells])
-    return canvas.finished(), sorted(cells, key=lambda cell: cell.photo)
+    if logo and not (page.leaf and page.leaf.number):
+        harm, scale = planned.harm(), np.divide(design.full_size, output.full_size)
+        lay_logo(canvas, logo, output, page.area(output), lambda points: harm(points * scale))
+    letterings = [*drawing.on_top, *map(drawing.scaled, planned.page_text())]
+    texts = [with_ground(canvas, lettering) for lettering in letterings]
+    behind = [draw_text(canvas, text) for text in texts]
+    return Drawn(canvas.finished(), sorted(cells, key=lambda cell: cell.photo), texts, behind)
 
 
 @dataclass(frozen=True)
 class _Drawing:
-    planner: WarpPlanner
-    page: Page  # the planner's, on the canvas of `output`
-    photos: Mapping[int, ScoredPhoto]
+    planned: PlannedPage
+    page: Page  # the planned one, on the canvas of `output`
     output: Design
     canvas: Canvas
+    on_top: list[Lettering] = field(default_factory=list)  # text that no photo covers, which is drawn last
 
     def draw_items(self, progress: Progress) -> list[Cell]:
         """Photos are rendered on threads. Where items may overlap, this thread lays them, in order."""
-        items, numbers = self.page.items, self.page.cell_numbers()
-        in_order = self.page.may_overlap or any(item.placement.clip for item in items)
-        if not self.page.may_overlap and items:  # so that no shadow falls on a neighbour
-            self._cast_shadow([item.placement for item in items])
-        planned = {item.id: item for item in self.planner.page.photo_items}
+        items, numbers, photos = self.page.items, self.page.cell_numbers(), self.page.photo_items
+        has_text_behind = any(isinstance(item, TextItem) for item in items[: len(photos)])
+        in_order = self.page.may_overlap or has_text_behind or any(item.placement.clip for item in items)
+        if not self.page.may_overlap and photos:  # so that no shadow falls on a neighbour
+            self._cast_shadow([self._outline(item) for item in photos])
+        own = {item.id: item for item in self.planned.page.items}
         if not in_order:  # the largest first, so that the threads end together
-            items = tuple(
-                sorted(self.page.photo_items, key=lambda item: -math.prod(self.photos[item.photo_id].analysis.size))
-            )
+            photos.sort(key=lambda item: -math.prod(self.planned.photos[item.photo_id].analysis.size))
+            items = (*photos, *self.page.text_items)
 
         def rendered(item: PhotoItem | TextItem) -> tuple[CellWarp, Layer | None] | None:
             if isinstance(item, TextItem):
                 return None
-            found = self.planner.warp_of(planned[item.id], self.photos[item.photo_id])
+            found = self.planned.warp_of(own[item.id])  # type: ignore[arg-type]
             layer = self._layer(item, found)
             if in_order:
                 return found, layer
@@ -86,18 +99,46 @@ class _Drawing:
             return found, None
 
         cells: list[Cell] = []
-        progress("Fitting", 0, len(planned))
-        for item, result in zip(items, each(self.canvas.xp, rendered, items), strict=True):
-            if isinstance(item, TextItem):
-                self.canvas.write(item.text, item.placement, colour=item.style.colour, label=item.style.label)
-            elif result:
-                cells.append(self._finish(item, numbers[item.id], *result))
-                progress("Fitting", len(cells), len(planned))
+        progress("Fitting", 0, len(photos))
+        for at, (item, result) in enumerate(zip(items, each(self.canvas.xp, rendered, items), strict=True)):
+            if isinstance(item, PhotoItem) and result:
+                self._lay(item, result[1])
+                cells.append(self.planned.cell(self.page, item, numbers[item.id], self.output, result[0]))
+                lettering = self.planned.caption(item, self.output)
+                progress("Fitting", len(cells), len(photos))
+            else:
+                text = own[item.id]
+                lettering = (
+                    self.scaled(free_text(text, self.planned.design)) if text.kind == "text" and text.text else None
+                )
+            if lettering:
+                may_be_covered = self.page.layout != "blend" and (self.page.may_overlap or item.kind == "text")
+                later = [each.placement for each in items[at + 1 :] if each.kind == "photo" and may_be_covered]
+                self._write(lettering, later)
         return cells
 
+    def scaled(self, lettering: Lettering) -> Lettering:
+        """Take text from the planned canvas to this one."""
+        box = scaled_box(lettering.placement, self.planned.design, self.output)
+        return lettering._replace(placement=lettering.placement.in_box(box))
+
+    def _write(self, lettering: Lettering, later: list[Placement]) -> None:
+        if outlines.is_covered(lettering.padded(0, 0), later):
+            draw_text(self.canvas, with_ground(self.canvas, lettering))
+        else:
+            self.on_top.append(lettering)
+
+    def _outline(self, item: PhotoItem) -> Placement:
+        """Return what casts an item's shadow. Without a border, a caption's strip is no part of that."""
+        has_border = inside_border(item.placement, self.output) != item.placement
+        return item.placement if has_border else self._photo_placement(item)
+
+    def _photo_placement(self, item: PhotoItem) -> Placement:
+        return photo_placement(item, self.output, self.planned.captions.strips.get(item.id, 0.0))
+
     def _layer(self, item: PhotoItem, found: CellWarp) -> Layer:
-        photo, inner = self.photos[item.photo_id], inside_border(item.placement, self.output)
-        placement, radius = found.photo_placement(inner), self.output.corners
+        photo, inner = self.planned.photos[item.photo_id], inside_border(item.placement, self.output)
+        placement, radius = self._photo_placement(item), self.output.corners
         scale = magnification(found.warp, photo.analysis.size, placement.size)
         pixels = toned(self.canvas.photo_pixels(photo.original, found.warp, scale, placement.size), self.output.tone)
         abutting = not (self.output.gap or self.page.may_overlap)
@@ -107,40 +148,16 @@ class _Drawing:
         x, y, *_ = inside_border(upright, self.output).pixel_box
         on_paper = placement.model_copy(update={"box": (x, y, *placement.size), "angle": 0.0})
         paper = Canvas(upright.size, self.output.border_colour, self.canvas.xp)
-        paper.lay(paper.placed(pixels, on_paper, self._inner_radius(item)))
+        paper.lay(paper.placed(pixels, on_paper, inner_radius(item.placement, self.output)))
         return self.canvas.placed(paper.pixels, item.placement, radius, abutting=abutting)
-
-    def _inner_radius(self, item: PhotoItem) -> int:
-        return max(0, self.output.corners - Edges.of(self.output, item.placement.size).border)
 
     def _cast_shadow(self, placements: list[Placement]) -> None:
         spread = statistics.median(Edges.of(self.output, placement.size).shadow for placement in placements)
         if spread:
             cast_shadow(self.canvas, placements, spread, self.output.corners)
 
-    def _finish(self, item: PhotoItem, number: int, found: CellWarp, layer: Layer | None) -> Cell:
-        photo, inner = self.photos[item.photo_id], inside_border(item.placement, self.output)
+    def _lay(self, item: PhotoItem, layer: Layer | None) -> None:
         if self.page.may_overlap:
-            self._cast_shadow([item.placement])
+            self._cast_shadow([self._outline(item)])
         if layer is not None:
             self.canvas.lay(layer)
-        text, lower_edge = caption_of(item, photo, self.output), lower_edge_of(item.placement, self.output)
-        if text and lower_edge:
-            self.canvas.write(text, lower_edge)
-        elif found.caption:
-            spot = inner.part(found.caption.window)
-            self.canvas.write(text, Placement(box=spot.box, angle=spot.angle), label=not found.caption.beneath)
-        placement = found.photo_placement(inner)
-        return Cell(
-            item.photo_id,
-            number,
-            outlines.bounds(placement, self.canvas.size),
-            found.carrier,
-            found.warp,
-            found.damage,
-            found.faces_cut,
-            photo.analysis.size,
-            placement,
-            outlines.placements_above(self.page, item),
-            self._inner_radius(item),
-        )

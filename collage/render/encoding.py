@@ -1,16 +1,21 @@
 """Encode pictures as signed files."""
 
 import io
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image
 
 from carriers.sizes import Size
 from collage.errors import CollageError
+from collage.options import Design
 from collage.photos import signature
-from collage.photos.colour import SRGB_TAG
+from collage.render.printing import on_white, output_profile
+from collage.text.setting import PlacedBlock
+
+if TYPE_CHECKING:
+    from collage.render.pdf import PdfPage
 
 _JPEG = {"format": "JPEG", "quality": 92}
 _TIFF = {"format": "TIFF", "compression": "tiff_lzw"}
@@ -26,44 +31,61 @@ ENCODINGS: dict[str, dict[str, Any]] = {
 MEDIA_TYPES = {name: f"image/{settings['format'].lower()}" for name, settings in ENCODINGS.items()}
 MEDIA_TYPES["pdf"] = "application/pdf"
 LONGEST_WEBP = 16_383
-POINTS_PER_INCH = 72
 
 
-def encode(image: np.ndarray, extension: str, dpi: int = 300, bleed: int = 0, role: str = signature.PICTURE) -> bytes:
-    """Return the file's bytes, tagged as sRGB and signed with its role. No source metadata is carried over."""
-    kind = kind_of(extension, (image.shape[1], image.shape[0]))
+def encode(
+    image: np.ndarray, extension: str, dpi: int = 300, role: str = signature.PICTURE, profile: str = ""
+) -> bytes:
+    """Return the file's bytes, tagged with its colours and signed with its role. No source metadata is carried over."""
+    kind = kind_of(extension, (image.shape[1], image.shape[0]), profile)
     if kind == "pdf":
-        return encode_pdf([image], dpi, bleed, role)
-    return signature.seal(_encode_picture(image, ENCODINGS[kind], dpi, signature.unsealed(role)), role)
+        return encode_pdf(image, (image.shape[1] / dpi, image.shape[0] / dpi), role)
+    return signature.seal(_encode_picture(image, ENCODINGS[kind], dpi, profile, signature.unsealed(role)), role)
 
 
-def encode_pdf(pages: Iterable[np.ndarray], dpi: int, bleed: int, role: str) -> bytes:
-    """Make a PDF whose trim box lies `bleed` pixels inside each page."""
-    import img2pdf
+def encode_pdf(image: np.ndarray, inches: tuple[float, ...], role: str = signature.PICTURE) -> bytes:
+    """Return a PDF of one picture, whose page has this width and height."""
+    from collage.render.pdf import Paper, write_pdf  # its imports are slow
 
-    pictures = [_encode_picture(page, ENCODINGS["pdf"], dpi) for page in pages]
-    trim = (bleed * POINTS_PER_INCH / dpi,) * 2 if bleed else None
-    creator = signature.unsealed(role)
-    pdf = img2pdf.convert(pictures, engine=img2pdf.Engine.internal, nodate=True, trimborder=trim, creator=creator)
-    return signature.seal(pdf, role)
+    file = io.BytesIO()
+    write_pdf(file, [pdf_page(image)], Paper(inches), output_profile(""), role)
+    return file.getvalue()
 
 
-def kind_of(extension: str, size: Size = (1, 1)) -> str:
-    """Return the key in `ENCODINGS`, if that format can hold a picture of this size."""
+def write_pages(file: BinaryIO, pages: Iterable["PdfPage"], design: Design) -> None:
+    """Write the PDF of a collage or a book, in an empty file that can be read too."""
+    from collage.render.pdf import Paper, write_pdf
+
+    paper = Paper(design.inches, design.bleed_inches, design.crop_marks)
+    write_pdf(file, pages, paper, output_profile(design.profile), signature.COLLAGE, is_book=design.book)
+
+
+def pdf_page(image: np.ndarray, texts: Sequence[PlacedBlock] = (), profile: str = "") -> "PdfPage":
+    from collage.render.pdf import PdfPage
+
+    picture, file = output_profile(profile).converted(on_white(Image.fromarray(image))), io.BytesIO()
+    picture.save(file, **ENCODINGS["pdf"])
+    return PdfPage(file.getvalue(), picture.size, texts)
+
+
+def kind_of(extension: str, size: Size = (1, 1), profile: str = "") -> str:
+    """Return the key in `ENCODINGS`, if that format can hold a picture of this size and profile."""
     kind = extension.strip().lower().lstrip(".")
     if kind not in ENCODINGS:
         raise CollageError(f"Unknown output type {extension!r}. Choose .jpg, .png, .webp, .tif or .pdf.")
     if kind == "webp" and max(size) > LONGEST_WEBP:
         raise CollageError(f"WebP holds at most {LONGEST_WEBP} pixels a side. Choose .jpg, .png or .tif.")
+    mode = output_profile(profile).mode
+    if mode != "RGB" and (kind == "webp" or (kind == "png" and mode == "CMYK")):
+        raise CollageError(f"A .{kind} file cannot hold this profile's colours. Choose .pdf, .tif or .jpg.")
     return kind
 
 
-def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, software: str = "") -> bytes:
+def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, profile: str, software: str) -> bytes:
     picture, exif, file = Image.fromarray(image), Image.Exif(), io.BytesIO()
-    if picture.mode == "RGBA" and settings["format"] == "JPEG":
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    colours = output_profile(profile)
+    picture = colours.converted(on_white(picture) if settings["format"] == "JPEG" else picture)
     exif.update({ExifTags.Base.XResolution: dpi, ExifTags.Base.YResolution: dpi, ExifTags.Base.ResolutionUnit: 2})
-    if software:
-        exif[ExifTags.Base.Software] = software
-    picture.save(file, icc_profile=SRGB_TAG, exif=exif, dpi=(dpi, dpi), **settings)
+    exif[ExifTags.Base.Software] = software
+    picture.save(file, icc_profile=colours.data, exif=exif, dpi=(dpi, dpi), **settings)
     return file.getvalue()

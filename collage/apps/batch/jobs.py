@@ -22,6 +22,7 @@ from collage.render import encoding
 from scoring.tables import read_table, read_text
 
 MOST_JOBS = 200_000
+MOST_SHOWN = 10  # warnings in a line for people; the result itself has all
 Entry = tuple[int, Mapping[str, Any] | str]  # a line's number, and its fields or why they cannot be read
 
 
@@ -53,6 +54,7 @@ class BatchJob:
     def outputs(self) -> list[Path]:
         """Every file that it could write. Skipped photos shorten a book, which may change its pages' names."""
         fewest, most = page_count(len(self.required), self.options), page_count(len(self.photos), self.options)
+        fewest = 1 if self.options.book and not self.options.pages else fewest
         # A book's names include those of all shorter ones whose numbers have as many digits.
         counts = [count for count in (1, 9, 99, 999) if fewest <= count < most] + [most]
         return [path for count in counts for path in destinations.page_paths(self.output, count)]
@@ -81,12 +83,15 @@ class JobResult:
     error: str | None = None
     files: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         if self.status == "failed":
             return " ".join(f"failed: line {self.line}, {self.output or 'no output'}: {self.error}".split())
         skipped = "".join(f"; skipped {photo}" for photo in self.skipped)
-        return f"{self.status}: {self.output}, {self.seconds:.2f} s, damage {self.damage:.3f}{skipped}"
+        warnings = "".join(f"; warning: {warning}" for warning in self.warnings[:MOST_SHOWN])
+        more = f"; {len(self.warnings) - MOST_SHOWN} more warnings" * (len(self.warnings) > MOST_SHOWN)
+        return f"{self.status}: {self.output}, {self.seconds:.2f} s, damage {self.damage:.3f}{skipped}{warnings}{more}"
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -153,7 +158,7 @@ def _clashes(jobs: list[BatchJob], inputs: dict[int, list[Path]]) -> dict[int, s
 
 def _neighbours(jobs: list[BatchJob], inputs: dict[int, list[Path]]) -> dict[int, tuple[Path, ...]]:
     """Return, by the line of each book, the other jobs' files that it might take for its leftover pages."""
-    books = {destinations.identity(job.output): job.line for job in jobs if job.options.per_page}
+    books = {destinations.identity(job.output): job.line for job in jobs if job.options.is_paged}
     if not books:
         return {}
     found: dict[int, set[Path]] = defaultdict(set)

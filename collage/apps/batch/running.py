@@ -156,4 +156,6 @@ def _earlier_result(job: BatchJob, machines: list[str]) -> JobResult | None:
 def _fingerprint(job: BatchJob, stamps: list[Stamp], machines: list[str]) -> str:
     pictures = {name: stamp_of(path) for name, path in job.pictures.items()}
     needed_non_photo = any(map(is_other_media, job.required))  # a named video fails the job once it may not be skipped
-    return hashlib.sha256(ascii((job.options, stamps, pictures, machines, needed_non_photo)).encode()).hexdigest()
+    return hashlib.sha256(
+        ascii((job.options.model_dump(), stamps, pictures, machines, needed_non_photo)).encode()
+    ).hexdigest()

@@ -1,6 +1,7 @@
 """What a worker does. Each process keeps its model and its most recent photos."""
 
 import functools
+import os
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from collage.photos.photo import Photo
 from collage.photos.sources import is_other_media
 from collage.photos.stamps import Stamp, stamp_of
 from collage.project import destinations
-from collage.render import lettering
+from collage.text.fonts import FONT_VARIABLE
 
 
 class Analysed(NamedTuple):
@@ -34,7 +35,10 @@ class Outcome(NamedTuple):
 
 def describe_machine(machine: MachineOptions) -> str:
     """Return what decides a collage besides its job: this machine's model and font."""
-    return ascii((scoring.model_identity(machine.device, machine.model_dir), lettering.font_stamp()))
+    font = os.environ.get(FONT_VARIABLE)
+    return ascii(
+        (scoring.model_identity(machine.device, machine.model_dir), font and stamp_of(os.path.expanduser(font)))
+    )
 
 
 def analyse(stamp: Stamp, machine: MachineOptions) -> Analysed | Skipped:
@@ -51,12 +55,14 @@ def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: 
         project = arrange(photos, **pictures, **dict(machine), **dict(job.options))
         destinations.make_folder(job.output.parent)
         [files] = job.target.save([project], project.design)
-        damage = project.mean_damage()
+        damage, warnings = project.mean_damage(), list(map(str, project.warnings))
     except (CollageError, OSError) as error:
         return Outcome(JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error)))
     passed_over = list(map(str, project.skipped + project.left_out))
     seconds = time.perf_counter() - start
-    result = JobResult(job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over)
+    result = JobResult(
+        job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over, warnings
+    )
     return Outcome(result, all(is_other_media(Path(skipped.name)) for skipped in project.skipped))
 
 

@@ -9,10 +9,11 @@ from typer import Argument, Option
 
 import collage
 from collage.apps.cli.parameters import Output, Overwrite, Photos, Values, fields_of, gathering, home_path, with_machine
-from collage.apps.cli.terminal import name_skipped, reporting, say
+from collage.apps.cli.terminal import name_skipped, reporting, say, warn
 from collage.errors import CollageError
 from collage.options import CollageOptions, Design, MachineOptions
-from collage.options.design import SIZES
+from collage.options.design import AS_TYPED
+from collage.options.values import SIZES
 
 if TYPE_CHECKING:
     from collage.photos.album import Progress
@@ -27,7 +28,13 @@ SavePlan = Annotated[
     ),
 ]
 # Each option that directs a photo: the fields of its `Direction` that a flag sets, or the one that takes its value.
-FLAGS: dict[str, Values] = {"bigger": {"weight": 2}, "smaller": {"weight": 0.5}, "uncut": {"uncut": True}}
+FLAGS: dict[str, Values] = {
+    "bigger": {"weight": 2},
+    "smaller": {"weight": 0.5},
+    "uncut": {"uncut": True},
+    "page_break": {"page_break": True},
+    "cover": {"cover": True},
+}
 VALUES = {"pin": "cell", "fit": "carrier", "zoom": "zoom", "pan": "pan", "caption": "caption"}
 
 
@@ -44,17 +51,23 @@ DIRECTING = {
     "zoom": _repeatable("PHOTO=FACTOR", "Close in, from 1 to 8."),
     "pan": _repeatable("PHOTO=X,Y", "The point to centre, in fractions."),
     "caption": _repeatable("PHOTO=TEXT", "A caption for this photo."),
+    "page_break": _repeatable("PHOTO", "Start a book's page with it."),
+    "cover": _repeatable("PHOTO", "Put it on a book's cover."),
 }
 
 
 @with_machine
 @gathering("directing", DIRECTING)
-@gathering("options", fields_of(CollageOptions, without=["template", "directions"]))
+@gathering("options", fields_of(CollageOptions, without=["template", "directions", "texts", *AS_TYPED]))
 def make(
     photos: Photos,
     output: Output,
     background_photo: Annotated[Path | None, Option(help="A picture to lie behind the photos.")] = None,
     logo: Annotated[Path | None, Option(help="A picture to lie in a corner.")] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(metavar="[PAGE:]X,Y,W,H=TEXT", help="Free text in a box, in fractions of the page. Pages count from 0."),
+    ] = None,
     alternatives: Annotated[int, Option(min=1, max=12, help="Write up to this many layouts, numbered.")] = 1,
     save_plan: SavePlan = None,
     overwrite: Overwrite = False,
@@ -76,10 +89,11 @@ def make(
         options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
         pictures = {name: options.pop(name, None) for name in PICTURES}
         directions = _directions(directing)
+        options |= {"texts": list(map(_free_text, text))} if text else {}
         wanted = checked_options(options | ({"directions": directions} if directions else {}))
-        if alternatives > 1 and wanted.per_page:
-            raise CollageError("Choose --alternatives or --per-page, not both.")
-        kind_of(output.suffix, wanted.full_size)
+        if alternatives > 1 and wanted.is_paged:
+            raise CollageError(f"Choose --alternatives or {'--book' if wanted.book else '--per-page'}, not both.")
+        kind_of(output.suffix, wanted.full_size, wanted.profile)
         sources = without_earlier_output(expand(photos), output)
         files = files_of(sources)
         target = Target(output, save_plan, overwrite, [*files, *named, *files_of(pictures.values())])
@@ -108,6 +122,10 @@ def render(
     ] = None,
     size: Annotated[str | None, Option(metavar="WxH", help=SIZES)] = None,
     dpi: Annotated[int | None, Option(help="By default, the plan's.")] = None,
+    profile: Annotated[Path | None, Option(help="Convert to this ICC profile of a printer's.")] = None,
+    crop_marks: Annotated[
+        bool | None, Option(help="In a PDF, mark where to trim. By default, as the plan says.")
+    ] = None,
     lock: Annotated[list[str] | None, Option(metavar="PHOTO", help="Keep its cell when shuffling.")] = None,
     shuffle: Annotated[bool, Option("--shuffle", help="Arrange the photos that are not locked anew.")] = False,
     save_plan: SavePlan = None,
@@ -119,19 +137,20 @@ def render(
     from collage.pages.directing import find_photo
     from collage.photos.album import files_of
     from collage.project import destinations, plans
-    from collage.project.saving import Target
+    from collage.project.saving import Target, for_printer
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
         machine_options = MachineOptions.checked(**machine)
         stored = plans.read(plan.expanduser())
         design, _ = stored.plan.design.resized(size, dpi, stored.plan.exact_lengths)
+        design, named = for_printer(design, profile, crop_marks)
         output, pages = output or plan.with_suffix(".jpg"), len(stored.plan.pages)
-        kind_of(output.suffix, design.full_size)
+        kind_of(output.suffix, design.full_size, design.profile)
         # The plan is an input too, but --save-plan may update it.
         destinations.check_replaceable(destinations.page_paths(output, pages), [plan], overwrite=True)
         target = Target(
-            output, save_plan, overwrite, files_of([*stored.photos.values(), stored.background, stored.logo])
+            output, save_plan, overwrite, named + files_of([*stored.photos.values(), stored.background, stored.logo])
         )
         target.check(pages)
         editor = collage.Editor(collage.Project.from_plan(stored, machine_options, progress))
@@ -170,9 +189,18 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return found
 
 
+def _free_text(given: str) -> Values:
+    place, equals, text = given.partition("=")
+    page, _, box = place.rpartition(":")
+    if not equals or box.count(",") != 3:
+        raise typer.BadParameter(f"--text takes X,Y,W,H=TEXT, perhaps after PAGE:, not {given!r}.")
+    return {"text": text, "box": box.split(","), "page": page or 0}
+
+
 def _write(projects: list["collage.Project"], target: "Target", design: "Design", progress: "Progress") -> None:
     for project, paths in zip(projects, target.save(projects, design, progress), strict=True):
         count, pages = len(project.photos), f" on {len(project.pages)} pages" * (len(project.pages) > 1)
         say(f"Wrote {paths[0]}{f' to {paths[-1]}' * (len(paths) > 1)}: {count} photo{'s' * (count != 1)}{pages}.")
+    warn(warning for project in projects for warning in project.warnings_at(design))
     for plan in target.plans(len(projects)):
         say(f"Wrote {plan}.")

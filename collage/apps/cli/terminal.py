@@ -1,18 +1,37 @@
 """Progress and errors on a terminal."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from collage.errors import CollageError
 
+if TYPE_CHECKING:
+    from collage.project.warnings import CollageWarning
+
+MOST_OF_A_KIND = 20
+
 
 def name_skipped(skipped: Iterable[object], verb: str = "Skipped") -> None:
     for photo in skipped:
         say(f"{verb} {photo}", err=True)
+
+
+def warn(warnings: Iterable["CollageWarning"]) -> None:
+    """Print the first few warnings of each kind, and count the rest."""
+    by_kind = defaultdict(list)
+    for warning in warnings:
+        by_kind[warning.kind].append(warning)
+    for kind, found in by_kind.items():
+        sentences = list(dict.fromkeys(map(str, found)))
+        for sentence in sentences[:MOST_OF_A_KIND]:
+            say(f"Warning: {sentence}", err=True)
+        if len(sentences) > MOST_OF_A_KIND:
+            say(f"Warning: {len(sentences) - MOST_OF_A_KIND} more of this kind ({kind}).", err=True)
 
 
 def say(text: str, *, err: bool = False) -> None:

@@ -12,10 +12,11 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from collage.apps.limits import check_canvas
 from collage.errors import CollageError
-from collage.options import CollageOptions, Direction, RetargetOptions, styles
-from collage.options.checked import ANY_CASE, Checked
-from collage.options.design import SIZES, checked_size
+from collage.options import CollageOptions, Direction, RetargetOptions, embedded, styles
+from collage.options.checked import ANY_CASE, Checked, from_json
 from collage.options.shapes import Shape
+from collage.options.values import SIZES, checked_canvas, checked_size
+from collage.photos.option_files import EMBEDDED
 from collage.photos.photo import Photo
 
 MOST_BYTES = 1_000_000_000
@@ -23,13 +24,7 @@ MOST_FILES = 500
 
 FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "tif", "tiff", "pdf"], ANY_CASE]
 SizeText = Annotated[Any, BeforeValidator(checked_size, json_schema_input_type=str)]  # FastAPI takes a pair for a list
-
-
-def _from_json(value: Any) -> Any:
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except RecursionError:
-        raise ValueError("It is nested too deeply.") from None
+CanvasText = Annotated[Any, BeforeValidator(checked_canvas, json_schema_input_type=str)]
 
 
 def _or_upload(value: Any, validate: Callable[[Any], Any]) -> Any:
@@ -46,9 +41,12 @@ class ScoreForm(Form):
 
 
 class CollageForm(CollageOptions, ScoreForm):
-    size: SizeText = Field("3600x2400", description=SIZES, validate_default=True)
-    directions: Annotated[dict[int | str, Direction], BeforeValidator(_from_json, json_schema_input_type=str)] = Field(
+    size: CanvasText = Field("3600x2400", description=SIZES, validate_default=True)
+    directions: Annotated[dict[int | str, Direction], BeforeValidator(from_json, json_schema_input_type=str)] = Field(
         {}, description='JSON, by file name: {"a.jpg": {"weight": 2, "caption": "Home"}}.'
+    )
+    texts: Annotated[Any, BeforeValidator(from_json, json_schema_input_type=str)] = Field(
+        (), description='JSON: [{"text": "Hello", "box": [0.1, 0.1, 0.5, 0.1], "page": 0}].'
     )
     shape: Annotated[Shape, WrapValidator(_or_upload)] = Field(
         "", description="A name such as heart, or a picture's file."
@@ -99,7 +97,9 @@ class LimitedRequest(Request):
         # A browser sends a nameless, empty file for a file field that was left alone.
         fields = [(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size]
         try:
-            return FormData(await _with_style(fields) if self.url.path.endswith(("/collages", "/jobs")) else fields)
+            if self.url.path.endswith(("/collages", "/jobs")):
+                fields = await _with_style(await _with_embedded(fields))
+            return FormData(fields)
         except CollageError as error:
             raise HTTPException(422, str(error)) from error
 
@@ -110,6 +110,16 @@ class LimitedRequest(Request):
             if received > MOST_BYTES:
                 raise _too_large()
             yield chunk
+
+
+async def _with_embedded(fields: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Read an uploaded font or profile into the option that holds it."""
+    found = []
+    for name, value in fields:
+        if name in EMBEDDED and not isinstance(value, str):
+            value = embedded.from_bytes(await value.read(embedded.MOST_BYTES + 1), name)
+        found.append((name, value))
+    return found
 
 
 async def _with_style(fields: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
@@ -129,7 +139,7 @@ async def _with_style(fields: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
 
 def _as_field(name: str, value: Any) -> str:
     if name == "size" and isinstance(value, list):
-        return "x".join(map(str, value))
+        return "x".join(map(str, value)) + "px"
     return value if isinstance(value, str) else json.dumps(value, default=str)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from collage.project import plans
 from collage.render.encoding import MEDIA_TYPES, kind_of
 
 MOST_NAMED = 20  # photos in a header
+MOST_HEADER_BYTES = 3500  # of warnings
 
 
 class Answer(NamedTuple):
@@ -32,18 +34,20 @@ Task = Callable[[Progress], Answer]
 def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     wanted = checked_options(form.options)
     count = min(len(form.photos), wanted.pick or math.inf)
-    check_canvas(wanted.full_size, math.ceil(count / (wanted.per_page or count)))
-    kind, photos = kind_of(form.format, wanted.full_size), list(map(forms.take, form.photos))
+    check_canvas(wanted.full_size, wanted.pages or math.ceil(count / (wanted.per_page or count)))
+    kind, photos = kind_of(form.format, wanted.full_size, wanted.profile), list(map(forms.take, form.photos))
     uploads: dict[str, Any] = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
     pictures = {name: forms.take(file) for name, file in uploads.items() if file and not isinstance(file, str)}
 
     def run(progress: Progress) -> Answer:
         project = collage.arrange(photos, progress=progress, **dict(machine), **dict(wanted) | pictures)
         _check_readable(project.skipped, form)
+        check_canvas(wanted.full_size, len(project.pages))
         passed_over = {"X-Skipped": project.skipped, "X-Left-Out": project.left_out}
         headers = {
             name: json.dumps([str(p)[:150] for p in found[:MOST_NAMED]]) for name, found in passed_over.items() if found
         }
+        headers |= _warning_headers(project.warnings)
         if form.result == "plan":
             plan = plans.to_json(
                 project.to_plan(), lambda photo: (PurePosixPath(photo.name).name[:255], photo.digest())
@@ -91,6 +95,21 @@ def assess(form: forms.AssessForm, machine: MachineOptions) -> Task:
         return _json([report.damage_record(photo.name, damage) for photo, damage in zip(results, damages, strict=True)])
 
     return run
+
+
+def _warning_headers(warnings: list[collage.CollageWarning]) -> dict[str, str]:
+    """Proxies refuse long headers, so the kinds take turns in the room that there is."""
+    seen, turns = Counter[str](), []
+    for warning in warnings:
+        turns.append(seen[warning.kind])
+        seen[warning.kind] += 1
+    records: list[dict[str, Any]] = []
+    for _, warning in sorted(zip(turns, warnings, strict=True), key=lambda pair: pair[0]):
+        record = {"kind": warning.kind, "photo": warning.photo, "page": warning.page, "message": str(warning)[:300]}
+        if len(json.dumps([*records, record])) > MOST_HEADER_BYTES:
+            break
+        records.append(record)
+    return {"X-Warnings": json.dumps(records), "X-Warning-Count": str(len(warnings))} if warnings else {}
 
 
 def _check_readable(skipped: list[Skipped], form: forms.ScoreForm) -> None:

@@ -36,7 +36,7 @@ def show(visitor: Visitor) -> None:
         "canUndo": bool(editor.past),
         "canRedo": bool(editor.future),
         "alternatives": None if found is None else [thumbnail for _, thumbnail in found],
-        "error": " ".join(visitor.notices.pop("board", [])),
+        "error": " ".join(visitor.notices.pop("board", []) or state["warnings"]),
         "answered": st.session_state.get("answered"),
     }
     component("board")(key="board", data=data, on_action_change=lambda: _act(visitor, editor))
@@ -45,7 +45,7 @@ def show(visitor: Visitor) -> None:
 def _state(editor: Editor) -> dict[str, Any]:
     project, page = editor.project, editor.current_page
     image = project.preview(PREVIEW_SIDE, editor.page).image
-    area, size, advice = PageArea.of(project.design), project.design.full_size, editor.advice()
+    area, size, advice = page.area(project.design), project.design.full_size, editor.advice()
     numbers, tiles = page.cell_numbers(), page.tile_array() if page.tiles else np.zeros((0, 4))
 
     def cell(item: PhotoItem) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def _state(editor: Editor) -> dict[str, Any]:
             "depth": page.place_of(item.photo_id),
             "used": project.warp_of(page, item).carrier,
             "painted": bool(item.direction.keep),
-            "advice": tip and {"problem": tip.problem, "remedy": tip.remedy},
+            "advice": tip and {"problem": tip.problem, "remedy": tip.remedy, "sentence": str(tip.warning)},
         }
 
     def on_canvas(axis: int, *fractions: float) -> list[float]:
@@ -77,6 +77,7 @@ def _state(editor: Editor) -> dict[str, Any]:
             }
             for d in editor.dividers()
         ],
+        "warnings": [str(each) for each in project.warnings_at(project.design, editor.page) if each.photo is None],
         "carriers": [*CHOOSERS, *NAMES],
         "pile": page.layout == "pile",
         "mostZoom": MOST_ZOOM,
@@ -117,7 +118,7 @@ def _apply(visitor: Visitor, editor: Editor, action: dict[str, Any]) -> None:
         case "divider":
             axis, design = editor.dividers()[action["index"]].axis, editor.project.design
             editor.move_divider(
-                action["index"], PageArea.of(design).to_region(axis, action["to"] * design.full_size[axis])
+                action["index"], editor.current_page.area(design).to_region(axis, action["to"] * design.full_size[axis])
             )
         case "pan":
             editor.pan(photo, action.get("across", 0), action.get("down", 0), action.get("zoom", 1))

@@ -12,6 +12,7 @@ from collage.options import styles, templates
 from collage.options.layouts import LAYOUTS, OVERLAPPING
 from collage.options.shapes import SHAPES, is_outline
 from collage.options.sizes import parse_size
+from collage.options.text import TYPEFACES
 from collage.project.editor import Editor
 
 SIZES = {
@@ -27,6 +28,9 @@ SIZES = {
     "Instagram post": "instagram",
     "Phone story": "story",
 }
+TITLE_PLACES = {"auto": "Automatic", "above": "Above", "below": "Below", "on": "On the picture", "cell": "In a cell"}
+CAPTIONS = ("none", "name", "date", "description")
+CAPTION_PLACES = {"auto": "Automatic", "on": "On the photos", "beneath": "Beneath them"}
 ORDERS = {"free": "Best fit", "given": "As added", "time": "By time taken"}
 
 
@@ -97,6 +101,7 @@ def show(visitor: Visitor, editor: Editor) -> None:
         format_func=str.capitalize,
         placeholder="Choose a look",
     )
+    option(st.toggle, "Photo book", "book")
     option(st.selectbox, "Order", "order", options=ORDERS, format_func=ORDERS.get)
     widest = max(8, min(design.size) // 16)
     option(st.slider, "Gap", "gap", min_value=0, max_value=max(widest, design.gap), format="%d px")
@@ -124,4 +129,20 @@ def show(visitor: Visitor, editor: Editor) -> None:
 
     st.subheader("Text", anchor=False)
     option(st.text_input, "Title", "title", max_chars=300)
-    option(st.selectbox, "Captions", "captions", options=("none", "name", "date"), format_func=str.capitalize)
+    option(st.text_input, "Subtitle", "subtitle", max_chars=300)
+    option(st.selectbox, "Where the title goes", "title_position", options=TITLE_PLACES, format_func=TITLE_PLACES.get)
+    fonts = {"": "Automatic"} | TYPEFACES
+    font = design.font if design.font in fonts else None
+    control(
+        st.selectbox,
+        "Typeface",
+        font,
+        lambda name: editor.restyle(font=name),
+        options=fonts,
+        format_func=fonts.get,
+        placeholder="Your own",
+    )
+    option(st.selectbox, "Captions", "captions", options=CAPTIONS, format_func=str.capitalize)
+    option(
+        st.selectbox, "Where captions go", "caption_position", options=CAPTION_PLACES, format_func=CAPTION_PLACES.get
+    )

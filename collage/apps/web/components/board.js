@@ -124,6 +124,7 @@ class Board {
     this.$(".advice").hidden = !cell.advice;
     this.$(".advice span").textContent = cell.advice?.problem;
     button("remedy").textContent = cell.advice?.remedy;
+    button("remedy").hidden = !cell.advice?.remedy;
     button("lock").ariaPressed = cell.locked;
     button("uncut").ariaPressed = cell.uncut;
     button("pick").ariaPressed = this.picking;
@@ -157,7 +158,7 @@ class Board {
     if (cell.advice) badges.append(element("span", "warning", { textContent: "!" }));
     if (cell.locked) badges.append(element("span", "", { textContent: "locked" }));
     if (cell.painted) badges.append(element("span", "", { textContent: "painted" }));
-    made.title = cell.advice?.problem ?? "";
+    made.title = cell.advice?.sentence ?? "";
     made.dataset.key = `photo-${cell.photo}`;
     made.onpointerdown = (event) => event.button === 0 && this.pressed(event, made, cell);
     made.onkeydown = (event) => this.keyOnCell(event, cell);

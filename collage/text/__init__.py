@@ -1,0 +1,1 @@
+"""Fonts, the setting of type, and dates in words."""
