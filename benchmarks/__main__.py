@@ -8,7 +8,7 @@ import typer
 from benchmarks.common import Kit
 
 PARTS = "quality subjects layouts scoring_quality assessment collage_speed interfaces web throughput carrier_speed"
-PARTS += " methods shapes ablations"
+PARTS += " methods shapes books ablations"
 
 
 def main(kit: Kit) -> None:

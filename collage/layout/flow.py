@@ -1,7 +1,7 @@
 """Lay out a few photos in reading order, on a page that they need not fill.
 
-Each slicing tree has a natural shape, at which no photo is cropped. It is tried at that shape, stretched a little and
-stretched to fill the page. Many runs of photos are priced at once, as a book must weigh every run against the others.
+Each slicing tree has a natural shape, at which no photo is cropped. It is tried at that shape, and stretched
+towards the page's by two amounts. Many runs of photos are priced at once, as a book weighs them all.
 """
 
 import functools
@@ -18,9 +18,10 @@ from collage.layout.tiles import aligned, cell_numbers, reading_order
 
 MOST_PHOTOS, MOST_NESTED = 9, 6  # on a page, and in a tree that is more than rows or columns
 # The most that a tree is stretched, as a log, and its size beside the largest that fits.
-FITS = np.array([(0, 1), (0.1, 1), (9, 1), (0, 0.8), (0, 0.62)])
+FITS = np.array([(0, 1), (0.1, 1), (0.25, 1), (0, 0.8), (0, 0.62)])
 # These were chosen by eye, on books of validation photos. A loss of 1 is a ruined photo.
-CROPPING, BLANKNESS, MISSIZED, SOFTNESS, SMALL_FACES = 1.6, 1.8, 0.13, 0.7, 0.1
+CROPPING, BLANKNESS, MISSIZED, SOFTNESS, SMALL_FACES, CUT_SUBJECT = 1.6, 1.8, 0.13, 0.7, 0.1, 0.8
+SHRINKING = 0.8  # for making a block smaller than it could be
 LONE_BLANKNESS = 0.5  # times that: white around a single photo looks meant
 NEARLY_LEVEL, RAGGED = 0.05, 0.15  # tops this close, as a share of the height, look like a mistake; and its cost
 
@@ -36,11 +37,15 @@ class Runs(NamedTuple):
 
 
 class Wishes(NamedTuple):
-    """For each photo: the share of a page that it deserves, its most pixels, and the height of its caption."""
+    """For each photo: the share of a page that it deserves, its most pixels, and the height of its caption.
+
+    `leeway` has the least and the most that its shape can change, as a log, while a crop still holds its subjects.
+    """
 
     shares: np.ndarray
     most_pixels: np.ndarray
     strips: np.ndarray
+    leeway: np.ndarray
 
 
 class Flow(NamedTuple):
@@ -120,15 +125,15 @@ def _width_by_height(tree: Tree, slopes: np.ndarray, offsets: np.ndarray) -> tup
 
 def _tiles(tree: Tree, slopes: np.ndarray, offsets: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     """Return each photo's tile in fractions of the block. A node's children share it as their own shapes ask."""
-    tiles = np.empty((*slopes.shape, 4))
-
-    def divide(tree: Tree, edges: list[np.ndarray]) -> None:
-        if isinstance(tree, int):
-            tiles[..., tree, :] = np.stack(edges, -1)
-            return
-        beside, children = tree
-        axis = int(not beside)
-        width, height = edges[2] - edges[0], edges[3] - edges[1]
+    tiles, zeros = np.empty((*slopes.shape, 4)), np.zeros(blocks.shape[:-1])
+    waiting = [(tree, [zeros, zeros, blocks[..., 0], blocks[..., 1]])]
+    while waiting:
+        node, edges = waiting.pop()
+        if isinstance(node, int):
+            tiles[..., node, :] = np.stack(edges, -1)
+            continue
+        beside, children = node
+        axis, width, height = int(not beside), edges[2] - edges[0], edges[3] - edges[1]
         parts = (_width_by_height(child, slopes, offsets) for child in children)
         lengths = [slope * height + offset if beside else (width - offset) / slope for slope, offset in parts]
         running = np.maximum(lengths, 1e-3).cumsum(0)
@@ -136,10 +141,7 @@ def _tiles(tree: Tree, slopes: np.ndarray, offsets: np.ndarray, blocks: np.ndarr
         for child, start, end in zip(children, cuts, [*cuts[1:], edges[axis + 2]], strict=True):
             inner = edges.copy()
             inner[axis], inner[axis + 2] = start, end
-            divide(child, inner)
-
-    zeros = np.zeros(blocks.shape[:-1])
-    divide(tree, [zeros, zeros, blocks[..., 0], blocks[..., 1]])
+            waiting.append((child, inner))
     return (tiles / np.tile(blocks, 2)[..., None, :]).round(9)
 
 
@@ -171,13 +173,16 @@ def _price(
     cells[..., 1] -= wishes.strips[photos].max(1, keepdims=True)
     widths, heights = np.moveaxis(np.log(cells.clip(1e-3)), -1, 0)
     tables, area = problem.prices.tables, widths + heights
-    steps = ((widths - heights - problem.shapes[photos] + REACH) / STEP).clip(0, tables.shape[1] - 1.001)
+    changes = widths - heights - problem.shapes[photos]
+    steps = ((changes + REACH) / STEP).clip(0, tables.shape[1] - 1.001)
     low = steps.astype(int)
     losses = tables[photos, low] + (steps - low) * (tables[photos, low + 1] - tables[photos, low])
     costs = CROPPING * losses + size_cost(wishes, photos, area, math.prod(problem.size))
+    costs += CUT_SUBJECT * ((changes < wishes.leeway[photos, 0]) | (changes > wishes.leeway[photos, 1]))
     costs += SMALL_FACES * (problem.prices.areas[photos, 3] - area).clip(0)
     blank = 1 - (blocks / runs.rooms).prod(-1)
     total = costs.sum(-1) + BLANKNESS * (LONE_BLANKNESS if runs.length == 1 else 1) * blank**2
+    total += SHRINKING * (1 - FITS[:, 1:])
     down, across = np.diff(tiles[..., 1]), np.diff(tiles[..., 0])
     total += RAGGED * ((down > 0) & (down < NEARLY_LEVEL)).sum(-1)
     is_in_order = ((down > 0) | ((down == 0) & (across > 0))).all(-1)
@@ -187,5 +192,5 @@ def _price(
 def size_cost(wishes: Wishes, photos: np.ndarray, log_areas: np.ndarray, page: float) -> np.ndarray:
     """Return what it costs to show photos at these sizes. The more a photo deserves, the more it minds getting less."""
     shares = wishes.shares[photos]
-    missized = MISSIZED * (1 + shares) * (log_areas - np.log(shares * page)) ** 2
+    missized = MISSIZED * (1 + 2.5 * np.minimum(shares, 1) ** 2) * (log_areas - np.log(shares * page)) ** 2
     return missized + SOFTNESS * (log_areas - np.log(wishes.most_pixels[photos])).clip(0)

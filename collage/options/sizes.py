@@ -58,10 +58,10 @@ def parse_share(value: Any) -> float | None:
     return float(match[1].replace(",", ".")) / 100 if match else None
 
 
-def parse_size(value: Any, dpi: int, largest_print: int = 0) -> Any:
+def parse_size(value: Any, dpi: int, largest_print: tuple[int, int] = (0, 0)) -> Any:
     """Turn text into a width and a height in pixels. Anything else passes through.
 
-    Two numbers up to `largest_print` that have no unit get a question, since they may be inches or centimetres.
+    A size within `largest_print` that has no unit gets a question, since it may be in inches or centimetres.
 
     >>> parse_size("1920 × 1080", 300), parse_size("A4 landscape", 300), parse_size("8x10in", 100)
     ((1920, 1080), (3508, 2480), (800, 1000))
@@ -71,9 +71,10 @@ def parse_size(value: Any, dpi: int, largest_print: int = 0) -> Any:
     sides = _sides(value)
     (width, unit), (height, _) = sides
     is_icon = width == height and width in ICONS
-    if not unit and 0 < min(width, height) <= max(width, height) <= largest_print and not is_icon:
+    is_small = 0 < min(width, height) <= largest_print[0] and max(width, height) <= largest_print[1]
+    if is_small and not (unit or is_icon):
         size = f"{width:g}x{height:g}"
-        raise ValueError(f"Is {size} in inches or in centimetres? Write {size}in or {size}cm, or for pixels {size}px.")
+        raise ValueError(f"Is {size} in inches or in centimetres? Give its unit: {size}in, {size}cm or {size}px.")
     return tuple(_pixels(number, unit, dpi) for number, unit in sides)
 
 

@@ -10,8 +10,8 @@ from collage.options.sizes import parse_length, parse_share, parse_size
 
 DPI = 300
 SIZES = "Pixels (1920x1080), paper (A4, 'A4 landscape', 8x10in, 30x20cm) or a preset (story, instagram, 4k)."
-# Sides up to these need a unit. A retargeted photo may be a thumbnail of 60x60 pixels, but a collage will not.
-LARGEST_PRINT, LARGEST_POSTER = 45, 100
+# Sizes up to these need a unit. A retargeted photo may be a thumbnail of 60x60 pixels, but a collage will not.
+LARGEST_PRINT, LARGEST_POSTER = (45, 45), (70, 100)
 
 
 def checked_size(value: Any, info: ValidationInfo) -> Size:

@@ -127,6 +127,8 @@ class Arranger:
         problem, items = self.problem(page), page.photo_items
         wishes = wishes_of(self.design, items, [self.photos[item.photo_id] for item in items], math.prod(problem.size))
         wishes = wishes._replace(shares=0.9 * problem.weights / problem.weights.sum())
+        if page.leaf and page.leaf.is_cover and self.design.captions != "date" and not items[0].direction.caption:
+            wishes = wishes._replace(strips=0 * wishes.strips)
         run = Runs(np.zeros(1, int), len(items), np.array([problem.size], float))
         [costs] = prices(problem, wishes, run)
         found = islice(flowing.flows(problem, wishes, run, costs), None if position == "elsewhere" else choices)

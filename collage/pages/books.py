@@ -1,5 +1,6 @@
 """Make a book: choose its cover, and its page breaks together with their layouts."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from collage.photos.album import ScoredPhoto
 
 # These were chosen by eye, on books of validation photos. A loss of 1 is a ruined photo.
 USUALLY_AT_MOST = 6  # photos on a page
-PAGE_COST = 0.12
+PAGE_COST, FILLED = 0.12, 0.9  # and the share of a page that its photos should deserve together
 FULL_PAGE, FULL_SPREAD = 0.12, 0.3  # what a photo that deserves it gains by covering one
 DESERVING = 0.7  # the share of a page from which a photo is tried on a whole one
 USED_BEFORE, JUST_USED = 0.2, 3.0  # cost of a layout for each use on the `RECENT` pages, and on the last one
@@ -48,6 +49,7 @@ def bind(
     """Return the cover and the pages. Each photo is shown once. `pages` counts the cover."""
     by_photo = {item.photo_id: item for item in items}
     photos = [arranger.photos[id] for id in sorted(by_photo)]
+    list(each(np, _look_at, photos))
     occasions = occasions_of(in_time_order(photos) if arranger.design.order == "time" else photos)
     if pages and not min(2, len(items)) <= pages <= len(items):
         raise CollageError(
@@ -69,7 +71,7 @@ def bind(
 def rebound(arranger: Arranger, pages: Sequence[Page]) -> list[Page]:
     """Number a book's pages after an edit. A photo goes back within the margins if it can no longer cover its own."""
     found = []
-    for number, (page, following) in enumerate(zip(pages, [*pages[1:], None], strict=True)):
+    for number, (page, following) in enumerate(itertools.zip_longest(pages, pages[1:])):
         leaf = (page.leaf or Leaf()).updated(number=number)
         is_alone = len(page.photo_items) == 1 and bool(page.tiles)
         can_spread = number > 0 and not leaf.is_right and following is not None and not following.photo_items
@@ -78,6 +80,13 @@ def rebound(arranger: Arranger, pages: Sequence[Page]) -> list[Page]:
         elif leaf != page.leaf:
             page = page.updated(leaf=leaf).on_canvas(arranger.design, arranger.design)
         found.append(page)
+    return found
+
+
+def _look_at(photo: ScoredPhoto) -> object:
+    """Read what the choices need of a photo, which it remembers, so that threads can share that work."""
+    found = photo.original.taken, photo.original.liveliness
+    photo.original.release()
     return found
 
 
@@ -141,7 +150,9 @@ class _Binder:
     @cached_property
     def _wishes(self) -> Wishes:
         photos = [self.arranger.photos[item.photo_id] for item in self.items]
-        return featuring.wishes_of(self.arranger.design, self.items, photos, math.prod(self._problem.size))
+        wishes = featuring.wishes_of(self.arranger.design, self.items, photos, math.prod(self._problem.size))
+        plenty = max(1, FILLED * (self.count or 0) / wishes.shares.sum())  # with pages to spare, all deserve more
+        return wishes._replace(shares=np.minimum(plenty * wishes.shares, np.maximum(wishes.shares, 1.2)))
 
     @cached_property
     def _firsts(self) -> np.ndarray:
@@ -193,7 +204,7 @@ class _Binder:
         if design.layout != "auto" or design.border or design.corners:
             return costs
         leaves = [Leaf(number=number, extent=extent) for number in ((1, 2) if extent == "page" else (2,))]
-        tried = np.flatnonzero((wishes.shares >= DESERVING) & (wishes.strips == 0))
+        tried = np.flatnonzero((wishes.shares >= DESERVING) & ((wishes.strips == 0) | (design.captions == "date")))
         tried = tried[[not self._leaf(at, 1).has_heading for at in tried.tolist()]] if len(tried) else tried
 
         def damage(at: int) -> float:

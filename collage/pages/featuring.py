@@ -8,12 +8,13 @@ import numpy as np
 from collage.layout.flow import Wishes
 from collage.options import Design
 from collage.pages import captioning, picking
-from collage.pages.fitting import content_of, plan_as_directed
+from collage.pages.fitting import UNNOTICED, content_of, plan_as_directed
 from collage.pages.items import PhotoItem
 from collage.pages.leaves import Leaf
 from collage.pages.page import Page
 from collage.pages.views import HEAD, View, carrier_of, window_of, worth_at
 from collage.photos.album import ScoredPhoto
+from scoring.subjects import KINDS
 
 LEAST_PPI = 150  # below this a print looks soft
 # These were chosen by eye, on books of validation photos.
@@ -39,9 +40,11 @@ def wishes_of(design: Design, items: Sequence[PhotoItem], photos: Sequence[Score
     shares = np.where(weights > 1, SHARES[-1] * weights / 2, np.where(weights < 1, SHARES[1] * weights, shares))
     most = np.array([math.prod(photo.analysis.size) for photo in photos]) * (0.93 * design.dpi / LEAST_PPI) ** 2
     most *= max(1, SMALLEST * page / np.median(most))
-    has_text = [bool(text) for text in captioning.own_captions(items, photos, design)]
-    strip = captioning.book_strip(design) * (design.caption_position != "on")
-    return Wishes(np.minimum(shares, 1.5), most, strip * np.array(has_text, float))
+    has_text = [bool(text) or design.captions == "date" for text in captioning.own_captions(items, photos, design)]
+    strip = captioning.book_strip(design) * (design.caption_position != "on" and not design.lower_edge)
+    return Wishes(
+        np.minimum(shares, 1.5), most, strip * np.array(has_text, float), np.array(list(map(_leeway, photos)))
+    )
 
 
 def bleeding_damage(design: Design, item: PhotoItem, photo: ScoredPhoto, leaf: Leaf) -> float:
@@ -66,6 +69,15 @@ def bleeding_damage(design: Design, item: PhotoItem, photo: ScoredPhoto, leaf: L
         heaviest, mean = min((_within(photo, window, (0.15, 0.85), band) for band in TITLE_BANDS), key=sum)
         return damage.total + (mean if heaviest < HEAD else math.inf)
     return damage.total
+
+
+def _leeway(photo: ScoredPhoto) -> tuple[float, float]:
+    found = photo.analysis.found
+    boxes = np.vstack([found.heads, found.boxes[found.kinds != KINDS.index("object")]])
+    if not len(boxes):
+        return -math.inf, math.inf
+    width, height = np.log((1.05 * (boxes[:, 2:].max(0) - boxes[:, :2].min(0))).clip(0.01, 1)).tolist()
+    return width - UNNOTICED, UNNOTICED - height
 
 
 def _appeal(photo: ScoredPhoto) -> float:

@@ -20,6 +20,8 @@ from collage.photos.decode import Pixels
 from collage.photos.photo import Photo
 from collage.photos.sources import Source, file_of, name_of
 
+MOST_KEPT = 120  # photos; more working copies would not fit in their cache, and so would only churn it
+
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
 
 
@@ -102,7 +104,7 @@ def sort_out(
     batches = (numbered[start : start + step] for start in range(0, len(given), step))
     found: list[ScoredPhoto | Skipped] = []
     progress("Scoring", 0, len(given))
-    for batch in each(np, lambda batch: _score(batch, options), batches):
+    for batch in each(np, lambda batch: _score(batch, options, len(given) <= MOST_KEPT), batches):
         found += sorted(batch, key=lambda item: item.index)
         progress("Scoring", len(found), len(given))
     return [item for item in found if isinstance(item, ScoredPhoto)], [
@@ -114,7 +116,7 @@ def _content_key(photo: Photo) -> str:
     return f"{photo.digest()}-{photo.turn}" if photo.turn else photo.digest()
 
 
-def _score(batch: list[tuple[int, Given]], options: MachineOptions) -> list[ScoredPhoto | Skipped]:
+def _score(batch: list[tuple[int, Given]], options: MachineOptions, keep: bool) -> list[ScoredPhoto | Skipped]:
     done: list[ScoredPhoto | Skipped] = []
     new: list[tuple[int, Photo, Pixels]] = []
     for index, item in batch:
@@ -128,6 +130,8 @@ def _score(batch: list[tuple[int, Given]], options: MachineOptions) -> list[Scor
                 done.append(ScoredPhoto(index, photo.name, analysis, photo))
             else:
                 new.append((index, photo, photo.small_copy()))
+                if not keep:
+                    photo.release()
         except PhotoError as error:
             done.append(Skipped(index, error.name, error.reason))
     analyses = scoring.analyse_many(

@@ -33,7 +33,7 @@ HUGE = 60_000_000  # pixels; such photos are decoded one at a time
 SAMPLE = 64, 64  # the pixels by which a change to an array or a PIL image is noticed
 CHANGED = "it has changed since it was first read"
 
-_decoded_copies, _small_copies = PixelCache(500_000_000), PixelCache(500_000_000)
+_decoded_copies, _small_copies = PixelCache(300_000_000), PixelCache(300_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 _huge_photos = threading.Lock()
 _identities = threading.Lock()
@@ -108,6 +108,10 @@ class Photo:
         """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
         reduction = self._reduction_for(scale)
         return _decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
+
+    def release(self) -> None:
+        """Free all of its pixels but the small copy."""
+        _decoded_copies.forget(self)
 
     def small_copy(self) -> Pixels:
         def shrink() -> Pixels:

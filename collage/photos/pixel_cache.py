@@ -31,6 +31,11 @@ class PixelCache:
             weakref.finalize(owner, self._owner_died, entry)
         return pixels
 
+    def forget(self, owner: object) -> None:
+        with self._lock:
+            for entry in [entry for entry in self._held if entry[0] == id(owner)]:
+                del self._held[entry]
+
     def _owner_died(self, entry: tuple[int, int]) -> None:
         """The garbage collector may call this on a thread that holds the lock."""
         self._orphans.append(entry)

@@ -1,4 +1,4 @@
-"""The editor's mark for a photo that has a warning, and one step that mends it."""
+"""One step that mends what a warning says of a photo."""
 
 import functools
 import statistics
@@ -19,16 +19,15 @@ Remedy = tuple[str, Callable[[], Project]]
 
 
 class Advice(NamedTuple):
-    """`mended` returns the project after the remedy. Some warnings have none, and then it changes nothing."""
+    """`mended` returns the project after the remedy."""
 
     problem: str
     remedy: str
     mended: Callable[[], Project]
-    warning: CollageWarning
 
 
 def advise(project: Project, page: Page) -> dict[int, Advice]:
-    """Return advice on each photo's gravest warning that has a remedy, or else on its gravest."""
+    """Return advice on each photo's gravest warning that has a remedy."""
     found: dict[int, Advice] = {}
     items, planned = {item.photo_id: item for item in page.photo_items}, project.planned(page)
     scales = {
@@ -41,11 +40,11 @@ def advise(project: Project, page: Page) -> dict[int, Advice]:
     }
     for warning in project.warnings_at(project.design, [each.id for each in project.pages].index(page.id)):
         photo = warning.photo
-        if photo is None or photo not in items or (photo in found and found[photo].remedy):
+        if photo is None or photo not in items or photo in found:
             continue
         remedy = _remedy(project, page, items[photo], warning, scales)
-        if remedy or photo not in found:
-            found[photo] = Advice(warning.mark, *(remedy or ("", lambda: project)), warning)
+        if remedy:
+            found[photo] = Advice(warning.mark, *remedy)
     return found
 
 

@@ -135,13 +135,13 @@ class Editor(PageEditor):
         self._step(_with_prints_refitted(dataclasses.replace(project.with_pages(page), photos=photos)))
 
     def advice(self) -> dict[int, Advice]:
-        """Return what is wrong with each photo of the page that has anything wrong."""
+        """Return a remedy for each photo of the page that has a head cut or too few pixels."""
         return advise(self.project, self.current_page)
 
     def mend(self, photo: int) -> None:
         """Take the remedy that `advice` offers for a photo, if any."""
         advice = advise(self.project, self.project.find(photo)[0]).get(photo)
-        if advice and advice.remedy:
+        if advice:
             self._step(advice.mended())
 
     def restyle(self, **options: Any) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from carriers.backend.threads import ahead
+from collage.errors import CollageError
 from collage.options import CollageOptions, Design
 from collage.photos import signature
 from collage.photos.album import Progress, no_progress
@@ -73,6 +74,8 @@ def encoded_files(project: "Project", kind: str, design: Design, progress: Progr
 
     def encoded(page: int) -> Any:
         drawn = project.drawn(design, page, progress if count == 1 else no_progress)
+        for cell in drawn.cells if count > 1 else ():
+            project.photos[cell.photo].original.release()
         if kind == "pdf":
             return encoding.pdf_page(drawn.without_texts(), drawn.texts, design.profile)
         role = signature.page_role(page + 1, count) if project.is_book else signature.COLLAGE
@@ -92,7 +95,10 @@ def encoded_files(project: "Project", kind: str, design: Design, progress: Progr
         yield from pages()
         return
     with tempfile.TemporaryFile() as file:
-        encoding.write_pages(file, pages(), design)
+        try:
+            encoding.write_pages(file, pages(), design)
+        except OSError as error:
+            raise CollageError(f"Cannot put the PDF together in {tempfile.gettempdir()}: {error.strerror}.") from error
         file.seek(0)
         yield file
 

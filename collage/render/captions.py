@@ -12,7 +12,7 @@ from carriers.backend.device import device_namespace, to_host
 from carriers.warps import WHOLE, Window
 from collage.options import Design
 from collage.pages.borders import inside_border, lower_edge_of
-from collage.pages.captioning import STRIP, captions_of, type_size
+from collage.pages.captioning import STRIP, book_strip, captions_of, type_size
 from collage.pages.items import PhotoItem, Placement
 from collage.pages.page import Page
 from collage.pages.stored_warp import Caption
@@ -73,19 +73,23 @@ def texts_of(page: Page, photos: Mapping[int, ScoredPhoto], design: Design) -> d
     numbers = page.cell_numbers()
     items = sorted(page.photo_items, key=lambda item: numbers[item.id])
     said = f"{page.leaf.heading}\n{page.leaf.subheading}" if page.leaf else ""
-    if page.leaf and (page.leaf.is_cover or (page.leaf.extent == "spread" and page.leaf.is_right)):
+    if page.leaf and (page.leaf.is_cover or (page.bleeds and design.captions == "date") or _is_right_half(page)):
         design = design.model_copy(update={"captions": "none"})
     texts = captions_of(items, [photos[item.photo_id] for item in items], design, said)
     return {item.id: text for item, text in zip(items, texts, strict=True) if text}
+
+
+def _is_right_half(page: Page) -> bool:
+    return page.leaf is not None and page.leaf.extent == "spread" and page.leaf.is_right
 
 
 def set_captions(
     planner: WarpPlanner, photos: Mapping[int, ScoredPhoto], texts: Mapping[int, str], stored: Mapping[int, Caption]
 ) -> Captions:
     """`stored` are the spots that a plan holds, if they still serve."""
-    if not texts:
-        return Captions({}, {})
     setter = _Setter(planner, photos, texts)
+    if not texts:
+        return Captions({}, setter.strips({}))
     found, size = setter.fitted()
     free = {id: block for id, block in found.items() if block and not setter.lower_edge(id)}
     spots = stored if stored.keys() == free.keys() else setter.spots(free, size)
@@ -154,8 +158,15 @@ class _Setter:
         return {id: Caption(window=window, beneath=False) for id, (harm, window) in picked.items() if harm < np.inf}
 
     def strips(self, spots: Mapping[int, Caption]) -> dict[int, float]:
-        """Photos that end on the same line as a captioned one give up as much, so that they stay level."""
-        design, depths = self.planner.design, dict[int, float]()
+        """Photos that end on the same line as a captioned one give up as much, so that they stay level.
+
+        A book's layout has left a line's room beneath every photo of a page with captions.
+        """
+        design, page, depths = self.planner.design, self.planner.page, dict[int, float]()
+        has_room_left = design.book and design.caption_position != "on" and page.layout == "auto" and not page.bleeds
+        if has_room_left and (self.texts or design.captions == "date"):
+            inner = (inside_border(item.placement, design).pixel_box for item in page.photo_items)
+            depths = {y + height: book_strip(design) for _, y, _, height in inner if not design.lower_edge}
         for id, spot in spots.items():
             _, y, _, height = inside_border(self.item(id).placement, design).pixel_box
             if spot.beneath:

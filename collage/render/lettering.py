@@ -16,6 +16,7 @@ WHITE, BLACK = (255, 255, 255, 255), (28, 28, 30, 255)
 DARK_LABEL, LIGHT_LABEL = (0, 0, 0, 165), (255, 255, 255, 225)
 LABEL_PADDING, LABEL_RADIUS = (0.55, 0.22), 0.3  # type sizes
 CONTRAST, DARK_CONTRAST = 4.5, 8.0  # WCAG 2's ratio for text; black gets lost in a texture, and needs more there
+EVEN_CONTRAST = 4.0  # which white or black has on any plain colour
 CHOSEN_CONTRAST = 1.5, 3.0  # for a colour that the user chose, on an even ground and on any other
 MOST_SHADE = 0.4  # opacity; more looks like a smudge, so the text gets a label instead
 LIGHT_GROUND = 0.45  # luminance from which that label is white
@@ -87,7 +88,9 @@ def _on_its_ground(canvas: Canvas, lettering: Lettering, chosen: tuple[int, ...]
     """Lay what the text needs to stand out, and return its ink."""
     darkest, typical, lightest = np.percentile(_luminance(_ground_of(canvas, lettering)), (3, 50, 97))
     is_even = _contrast(darkest, lightest) < 1.3
-    wanted: dict[tuple[int, ...], float] = {WHITE: CONTRAST, BLACK: CONTRAST if is_even else DARK_CONTRAST}
+    wanted: dict[tuple[int, ...], float] = {WHITE: CONTRAST, BLACK: DARK_CONTRAST}
+    if is_even:
+        wanted = dict.fromkeys(wanted, EVEN_CONTRAST)
     if chosen:
         wanted = {chosen: CHOSEN_CONTRAST[not is_even]}
     opacity, ink = min((_shade_for(ink, darkest, lightest, ratio), ink) for ink, ratio in wanted.items())

@@ -8,12 +8,15 @@ import numpy as np
 from carriers.backend import Device
 from carriers.backend.batch import each
 from carriers.backend.device import device_namespace
+from carriers.backend.maps import bilinear
+from carriers.measure.visibility import ALL_SEEN
 from carriers.warps import Window
-from collage.options import Design
+from collage.options import Design, Direction
 from collage.pages import outlines
+from collage.pages.fitting import content_of
 from collage.pages.items import PhotoItem, Placement
 from collage.pages.page import Page
-from collage.pages.views import worth_at
+from collage.pages.views import HEAD, worth_at
 from collage.photos.album import ScoredPhoto
 from collage.render import titles
 from collage.render.captions import Captions, set_captions, texts_of
@@ -22,7 +25,7 @@ from collage.render.cell_warp import CellWarp, WarpPlanner, fingerprint
 from collage.render.lettering import Lettering
 
 COARSE = 96  # points each way at which a cell's warp is read, to tell what some text would hide
-OVER_TEXT = 3.0  # the harm of hiding other text
+OVER_TEXT, DETAIL = 3.0, 0.5  # the harm of hiding other text, and of lying on the busiest ground
 
 
 @dataclass(frozen=True)
@@ -125,9 +128,12 @@ class PlannedPage:
         )
 
     def _worth(self, cell: Cell) -> np.ndarray:
-        points = cell.warp.source_xy((COARSE, COARSE), (COARSE, COARSE)).reshape(-1, 2)
-        is_fill = np.isnan(points).any(1)
-        worth = worth_at(self.photos[cell.photo], (np.nan_to_num(points) + 0.5) / COARSE)
+        """Text reads best on calm ground, so detail counts too."""
+        photo, pixels = self.photos[cell.photo], cell.warp.source_xy((COARSE, COARSE), (COARSE, COARSE)).reshape(-1, 2)
+        is_fill, points = np.isnan(pixels).any(1), (np.nan_to_num(pixels) + 0.5) / COARSE
+        detail = bilinear(content_of(photo, Direction(), ALL_SEEN, np).detail[..., None], *points.T).ravel()
+        worth = worth_at(photo, points)
+        worth = np.where(worth < HEAD, np.minimum(worth + DETAIL * detail, 0.99 * HEAD), worth)
         return np.where(is_fill, 0, worth).reshape(COARSE, COARSE)
 
 

@@ -5,6 +5,7 @@ import bisect
 from collage.text.setting import Block
 
 STEP = 0.94  # by which type shrinks at each try
+MANY_LINES = 12
 
 
 def wrapped(block: Block, width: float, size: float) -> Block:
@@ -25,7 +26,8 @@ def shrunk_to_fit(block: Block, room: tuple[float, float], size: float) -> tuple
         tried = wrapped(block._replace(breaks_words=bool(size < smallest_unbroken)), width, size)
         if fits(tried, height, size) or size < 0.01:
             return tried, size
-        size *= STEP
+        has_many_lines = tried.extent[1] > MANY_LINES  # then its height goes with the square of its size
+        size *= min(STEP, (height / (tried.extent[1] * size)) ** 0.5) if has_many_lines else STEP
 
 
 def shortened(block: Block, height: float, size: float) -> Block | None:

@@ -10,7 +10,7 @@ import pymupdf_fonts
 import pytest
 
 import collage
-from collage.project.project import Project
+from collage.project import saving
 from scoring.runtime.weights import SHIPPED, WEIGHTS
 from tests.apps.test_batch import statuses
 from tests.apps.test_cli import run
@@ -112,7 +112,7 @@ def test_a_shorter_book_deletes_its_leftover_pages_but_not_another_jobs_photo():
 
 def test_ctrl_c_does_not_wait_for_a_running_job_which_then_leaves_nothing(monkeypatch):
     drafted, released, threads, waits = threading.Event(), threading.Event(), [], []
-    encoded_files = Project.encoded_files
+    encoded_files = saving.encoded_files
 
     def stall_after_a_page(project, *arguments):
         for data in encoded_files(project, *arguments):
@@ -125,7 +125,7 @@ def test_ctrl_c_does_not_wait_for_a_running_job_which_then_leaves_nothing(monkey
         drafted.wait(60)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Project, "encoded_files", stall_after_a_page)
+    monkeypatch.setattr(saving, "encoded_files", stall_after_a_page)
     monkeypatch.setattr("collage.apps.batch.pools.LocalPool.first_done", interrupt)
     with pytest.raises(KeyboardInterrupt):
         collage.batch([job("photos", "out/book.jpg", per_page=2)])

@@ -174,8 +174,10 @@ def test_make_takes_directions_and_render_draws_its_plan_at_any_size(folder, tmp
 def test_make_writes_pages_or_alternatives_and_says_what_it_left_out(folder):
     for _ in range(2):
         result = run("make", folder, "-o", folder / "book.jpg", "--size", "300x200", "--pick", 3, "--per-page", 2)
-        assert "3 photos on 2 pages" in result.stdout and len(result.stderr.splitlines()) == 1 == result.stderr.count(
-            "Left"
+        assert (
+            "3 photos on 2 pages" in result.stdout
+            and result.stderr.count("Left out") == 1
+            and "Skipped" not in result.stderr
         )
     run("make", folder, "-o", folder / "try.png", "--size", "300x200", "--alternatives", 2)
     assert mean_difference(Image.open(folder / "try-1.png"), Image.open(folder / "try-2.png")) > 10

@@ -180,11 +180,10 @@ def test_a_file_that_appears_during_the_drawing_is_spared():
 
 def test_pages_appear_together_or_not_at_all():
     small(per_page=1).save("book.jpg")
-    before, begun = everything(), []
+    before = everything()
 
     def interrupt_the_second_page(stage, done, total):
-        begun.extend([stage] * (done == 0))
-        if len(begun) == 2:
+        if done == 1:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import collage
+from collage.apps.web import board
 from tests.pdfs import cmyk_profile, pages_of, words_on
 
 
@@ -54,8 +55,9 @@ def test_every_front_end_gives_the_same_warnings(folder, tmp_path, server):
     files = [("photos", (str(path), path.read_bytes())) for path in sorted(folder.iterdir())]
     answer = httpx.post(f"{server.url}/api/collages", data=options, files=files, timeout=120)
     assert sorted(record["message"] for record in json.loads(answer.headers["X-Warnings"])) == sorted(expected)
-    marks = collage.Editor(project).advice()
-    assert marks.keys() == {0, 1, 2, 3} and all(str(mark.warning) in expected for mark in marks.values())
+    state = board._state(collage.Editor(project))
+    shown = " ".join([*state["warnings"], *(cell["advice"]["sentence"] for cell in state["cells"])])
+    assert all(sentence in shown for sentence in expected)
 
 
 def test_a_book_on_the_command_line_and_its_plan_for_a_press(folder, tmp_path):

@@ -143,7 +143,7 @@ def test_a_subject_is_closed_in_on_but_never_past_its_pixels(photos):
         ({"shape": "POLYGON ((0 0, 99999 0, 99999 1, 0 1, 0 0))", "repeat": True}, "so thin"),
         ({"shape": "heart", "shape_text": "A"}, "not both"),
         ({"shape": "heart", "layout": "rows"}, "auto or pile"),
-        ({"shape_text": "日"}, "has no '日'"),
+        ({"shape_text": "\u0378"}, "No font has"),
         ({"shape": "heart", "gap": 90, "margin": 0}, "too small"),
     ],
 )

@@ -92,7 +92,7 @@ def test_a_cut_face_and_a_blown_up_photo_are_marked_and_mended(editor):
     _, width, height = shown_box(editor.project.render().cells[0].source_xy(), FACE)
     assert not editor.advice() and width / height == pytest.approx(0.9, abs=0.05)
     editor.resize((3600, 2400))
-    assert editor.advice()[1].problem.startswith("Enlarged")
+    assert editor.advice()[1].problem.endswith("ppi")
     editor.mend(1)
     assert 1 not in editor.advice()
 

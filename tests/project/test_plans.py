@@ -156,8 +156,18 @@ def test_a_released_plan_opens_whole():
 def test_a_released_bundle_opens_whole_and_its_short_last_page_can_be_edited():
     editor = collage.Editor(collage.open_project(RELEASED / "book.collage"))
     boxes = [[item.placement.pixel_box for item in page.items] for page in editor.project.pages]
-    assert editor.project.warp_of(*editor.project.find(2)).caption
+    assert editor.direction(2).caption in [text.block.text for text in editor.project.render().drawn.texts]
     assert boxes == [[(0, 0, 100, 200), (100, 0, 100, 200), (200, 0, 100, 200)], [(0, 0, 99, 200), (99, 0, 201, 200)]]
     assert [(page.layout, page.seed) for page in editor.project.pages] == [("triptych", 7), ("auto", 7)]
     editor.direct(3, weight=2)
     assert editor.project.render(page=1).cells[0].box[2] > 165
+
+
+def test_an_outline_written_by_hand_on_a_tiled_item_lasts(album):
+    project = collage.arrange(album[:2], size=(400, 200))
+    page, outline = project.pages[0], {"angle": 5.0, "clip": ((0, 0), (1, 0), (0.5, 1)), "feather": 4.0}
+    item = page.photo_items[0]
+    project = project.with_pages(page.with_item(item.at(item.placement.model_copy(update=outline))))
+    editor = collage.Editor(collage.open_project(project.bundle()).resized((800, 400)))
+    editor.move_divider(0, 0.4)
+    assert editor.project.find(0)[1].placement.model_dump(include=set(outline)) == outline | {"feather": 8.0}

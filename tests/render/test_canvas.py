@@ -37,7 +37,7 @@ def test_values_read_the_same_however_they_are_typed(field, spellings, expected)
         ({"background": "blurple"}, "blurple"),
         ({"size": (90, 90), "gap": 45}, "too small"),
         ({"size": (1, 3)}, "too small"),
-        ({"title": "\U00013000"}, "COLLAGE_FONT"),
+        ({"language": "klingon"}, "such as en"),
         ({"colour": "red"}, "Unknown option colour"),
     ],
 )

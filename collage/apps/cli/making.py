@@ -12,7 +12,6 @@ from collage.apps.cli.parameters import Output, Overwrite, Photos, Values, field
 from collage.apps.cli.terminal import name_skipped, reporting, say, warn
 from collage.errors import CollageError
 from collage.options import CollageOptions, Design, MachineOptions
-from collage.options.design import AS_TYPED
 from collage.options.values import SIZES
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ DIRECTING = {
 
 @with_machine
 @gathering("directing", DIRECTING)
-@gathering("options", fields_of(CollageOptions, without=["template", "directions", "texts", *AS_TYPED]))
+@gathering("options", fields_of(CollageOptions, without=["template", "directions", "texts"]))
 def make(
     photos: Photos,
     output: Output,

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
 from collage.options import MachineOptions
+from collage.options.design import AS_TYPED
 
 Values = dict[str, Any]
 Command = Callable[..., None]
@@ -39,7 +40,7 @@ Overwrite = Annotated[
 
 def fields_of(model: type[BaseModel], only: Collection[str] = (), without: Collection[str] = ()) -> Values:
     """Return an option for each field of a model, as `gathering` takes them."""
-    names = [name for name in only or model.model_fields if name not in without]
+    names = [name for name in only or model.model_fields if name not in (*without, *AS_TYPED)]
     return {name: _option(model.model_fields[name]) for name in names}
 
 

@@ -44,12 +44,14 @@ def show(visitor: Visitor) -> None:
 
 def _state(editor: Editor) -> dict[str, Any]:
     project, page = editor.project, editor.current_page
-    image = project.preview(PREVIEW_SIDE, editor.page).image
+    preview = project.preview(PREVIEW_SIDE, editor.page)
+    image, warnings = preview.image, preview.warnings
     area, size, advice = page.area(project.design), project.design.full_size, editor.advice()
     numbers, tiles = page.cell_numbers(), page.tile_array() if page.tiles else np.zeros((0, 4))
 
     def cell(item: PhotoItem) -> dict[str, Any]:
-        tip = advice.get(item.photo_id)
+        tip, own = advice.get(item.photo_id), [warning for warning in warnings if warning.photo == item.photo_id]
+        mark = {"problem": tip.problem if tip else own[0].mark, "remedy": tip and tip.remedy} if own else None
         return item.direction.model_dump(exclude={"keep"}) | {
             "photo": item.photo_id,
             "number": numbers[item.id],
@@ -59,7 +61,7 @@ def _state(editor: Editor) -> dict[str, Any]:
             "depth": page.place_of(item.photo_id),
             "used": project.warp_of(page, item).carrier,
             "painted": bool(item.direction.keep),
-            "advice": tip and {"problem": tip.problem, "remedy": tip.remedy, "sentence": str(tip.warning)},
+            "advice": mark and mark | {"sentence": " ".join(map(str, own))},
         }
 
     def on_canvas(axis: int, *fractions: float) -> list[float]:
@@ -77,7 +79,7 @@ def _state(editor: Editor) -> dict[str, Any]:
             }
             for d in editor.dividers()
         ],
-        "warnings": [str(each) for each in project.warnings_at(project.design, editor.page) if each.photo is None],
+        "warnings": [str(each) for each in warnings if each.photo is None],
         "carriers": [*CHOOSERS, *NAMES],
         "pile": page.layout == "pile",
         "mostZoom": MOST_ZOOM,
