@@ -43,7 +43,9 @@ PRESETS = {
     "pinterest": "1000x1500",
     "youtube": "1280x720",
 }
-ICONS = range(16, 97, 8)  # a square with such a side is meant in pixels
+LARGEST_PRINT = 45
+POSTERS = {(40, 50), (40, 60), (45, 60), (50, 50), (50, 70), (50, 75), (60, 60), (60, 80), (60, 90), (70, 100)}
+ICONS = (16, 24, 32, 40)  # a square with such a side is meant in pixels
 _LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(px|pt|mm|cm|inches|inch|in|")?'
 
 
@@ -58,10 +60,10 @@ def parse_share(value: Any) -> float | None:
     return float(match[1].replace(",", ".")) / 100 if match else None
 
 
-def parse_size(value: Any, dpi: int, largest_print: tuple[int, int] = (0, 0)) -> Any:
+def parse_size(value: Any, dpi: int, *, may_be_poster: bool = False) -> Any:
     """Turn text into a width and a height in pixels. Anything else passes through.
 
-    A size within `largest_print` that has no unit gets a question, since it may be in inches or centimetres.
+    A size with no unit that could be a print's, in inches or centimetres, gets a question.
 
     >>> parse_size("1920 × 1080", 300), parse_size("A4 landscape", 300), parse_size("8x10in", 100)
     ((1920, 1080), (3508, 2480), (800, 1000))
@@ -71,8 +73,9 @@ def parse_size(value: Any, dpi: int, largest_print: tuple[int, int] = (0, 0)) ->
     sides = _sides(value)
     (width, unit), (height, _) = sides
     is_icon = width == height and width in ICONS
-    is_small = 0 < min(width, height) <= largest_print[0] and max(width, height) <= largest_print[1]
-    if is_small and not (unit or is_icon):
+    is_poster = may_be_poster and (width, height) in POSTERS
+    is_print = is_poster or 0 < min(width, height) <= max(width, height) <= LARGEST_PRINT
+    if is_print and not (unit or is_icon):
         size = f"{width:g}x{height:g}"
         raise ValueError(f"Is {size} in inches or in centimetres? Give its unit: {size}in, {size}cm or {size}px.")
     return tuple(_pixels(number, unit, dpi) for number, unit in sides)

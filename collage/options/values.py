@@ -10,16 +10,15 @@ from collage.options.sizes import parse_length, parse_share, parse_size
 
 DPI = 300
 SIZES = "Pixels (1920x1080), paper (A4, 'A4 landscape', 8x10in, 30x20cm) or a preset (story, instagram, 4k)."
-# Sizes up to these need a unit. A retargeted photo may be a thumbnail of 60x60 pixels, but a collage will not.
-LARGEST_PRINT, LARGEST_POSTER = (45, 45), (70, 100)
 
 
 def checked_size(value: Any, info: ValidationInfo) -> Size:
-    return check_size(parse_size(value, info.data.get("dpi", DPI), LARGEST_PRINT))
+    return check_size(parse_size(value, info.data.get("dpi", DPI)))
 
 
 def checked_canvas(value: Any, info: ValidationInfo) -> Size:
-    return check_size(parse_size(value, info.data.get("dpi", DPI), LARGEST_POSTER))
+    """A retargeted photo may be a thumbnail of 60x60 pixels, but a collage will not."""
+    return check_size(parse_size(value, info.data.get("dpi", DPI), may_be_poster=True))
 
 
 def _length(value: Any, info: ValidationInfo) -> Any:

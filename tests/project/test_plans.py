@@ -156,7 +156,7 @@ def test_a_released_plan_opens_whole():
 def test_a_released_bundle_opens_whole_and_its_short_last_page_can_be_edited():
     editor = collage.Editor(collage.open_project(RELEASED / "book.collage"))
     boxes = [[item.placement.pixel_box for item in page.items] for page in editor.project.pages]
-    assert editor.direction(2).caption in [text.block.text for text in editor.project.render().drawn.texts]
+    assert len(editor.project.render().drawn.texts) == 3  # each photo's name
     assert boxes == [[(0, 0, 100, 200), (100, 0, 100, 200), (200, 0, 100, 200)], [(0, 0, 99, 200), (99, 0, 201, 200)]]
     assert [(page.layout, page.seed) for page in editor.project.pages] == [("triptych", 7), ("auto", 7)]
     editor.direct(3, weight=2)

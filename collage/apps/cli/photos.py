@@ -42,8 +42,7 @@ def retarget(
     from collage.project.results import save_picture
 
     with reporting():
-        options = dict(RetargetOptions.checked(**options))
-        _check_output(output, options["size"], [photo, protect, remove], overwrite)
+        _check_output(output, RetargetOptions.checked(**options).size, [photo, protect, remove], overwrite)
         options |= {name: value for name, value in (("exact", exact), ("energy", energy), ("fill", fill)) if value}
         fitted = collage.retarget(photo, **options, protect=protect, remove=remove, **machine)
         save_picture(output, fitted.encode, fitted.inputs, overwrite=overwrite)
