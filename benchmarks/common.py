@@ -53,8 +53,11 @@ def peak_megabytes(*arguments: object) -> int:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Yield an empty folder, which is the cache too."""
-    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, {"COLLAGE_CACHE_DIR": folder}):
+    """Yield an empty folder, which is the cache and the web app's store too."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, dict.fromkeys(("COLLAGE_CACHE_DIR", "COLLAGE_DATA_DIR"), folder)),
+    ):
         yield Path(folder)
 
 

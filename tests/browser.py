@@ -1,25 +1,36 @@
 """Use the web app as a visitor does. The benchmark shares this."""
 
-import base64
 import shutil
 
 from playwright.sync_api import expect
 
+import collage
 from tests.pictures import decoded
 
 CHROMIUM = shutil.which("chromium")
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 
 class Visit:
-    def __init__(self, browser, url, width=1440):
-        self.page = browser.new_page(viewport={"width": width, "height": 1000})
-        self.page.set_default_timeout(PATIENCE)
+    """One browser, with cookies of its own. `settings` are those of Playwright's contexts."""
+
+    def __init__(self, browser, url, width=1440, height=1000, **settings):
+        self.url, self.context = url, browser.new_context(viewport={"width": width, "height": height}, **settings)
+        self.context.set_default_timeout(PATIENCE)
         self.requests, self.errors = [], []
-        self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", self.errors.append)
-        self.page.goto(url)
+        self.page = self.new_tab()
+
+    def new_tab(self):
+        page = self.context.new_page()
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", self.errors.append)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(self.url)
+        return page
+
+    def close(self):
+        self.context.close()
 
     def note_icons(self):
         """Add the tab's icons to the requests. A browser without a window does not fetch them."""
@@ -28,22 +39,35 @@ class Visit:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
-    def upload(self, files, cells=None):
-        self.page.get_by_role("main").or_(self.page.get_by_test_id("stMain")).locator(
-            "input[type=file]"
-        ).first.set_input_files(files)
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title).click()
+
+    def upload(self, files, cells=None, to=None):
+        chooser = self.field(to) if to else self.page.locator(".studio input[type=file]").first
+        chooser.set_input_files(files)
         if cells:
             expect(self.page.locator(".cell")).to_have_count(cells)
+            self.settle()
+
+    def settle(self):
+        """Wait until all is saved, and the picture shows it."""
+        expect(self.page.locator(".studio > [aria-busy]")).to_have_attribute("aria-busy", "false")
+        for picture in self.page.locator(".picture").all():
+            self.page.wait_for_function("image => image.complete && image.naturalWidth", arg=picture.element_handle())
 
     def picture_url(self):
-        return self.page.locator(".picture").get_attribute("src")
+        return self.url + self.page.locator(".picture").first.get_attribute("src")
 
     def picture(self):
-        return decoded(base64.b64decode(self.picture_url().partition(",")[2]))
+        self.settle()
+        return decoded(self.context.request.get(self.picture_url()).body())
 
     def change(self, action):
         """Do something, and wait for the picture to change."""
-        picture = self.page.locator(".picture").element_handle()
+        picture = self.page.locator(".picture").first.element_handle()
         picture.evaluate("image => { image.before = image.src }")
         action()
         self.page.wait_for_function("image => image.src !== image.before && image.complete", arg=picture)
@@ -58,15 +82,32 @@ class Visit:
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
 
-    def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option).first.click()
+    def touch(self, *strokes):
+        """Move a finger along each stroke, a start and an end, all at once."""
+        session = self.context.new_cdp_session(self.page)
+        for step in range(9):
+            points = [
+                {"x": x + (end_x - x) * step / 8, "y": y + (end_y - y) * step / 8, "id": finger}
+                for finger, ((x, y), (end_x, end_y)) in enumerate(strokes)
+            ]
+            session.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points}
+            )
+            self.page.wait_for_timeout(20)
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    def download(self, name="Download"):
+    def choose(self, label, option):
+        self.field(label).select_option(label=option)
+
+    def download(self, name="Download", role="button"):
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=name).click()
+            self.page.get_by_role(role, name=name, exact=True).click()
+        self.downloaded_from = download.value.url
         return download.value.path().read_bytes()
 
+    def project(self):
+        return collage.open_project(self.download("Save project"))
 
-def cell(photo):
-    return f'[data-key="photo-{photo}"]'
+
+def cell(item):
+    return f'[data-key="item-{item}"]'

@@ -20,6 +20,7 @@ def new_cache(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COLLAGE_CACHE_DIR", str(make()))
+        patch.setenv("COLLAGE_DATA_DIR", str(make()))
         yield make
 
 

@@ -39,9 +39,9 @@ def eventually(condition, seconds=180):
 
 
 @contextmanager
-def serving(*command, folder, python=sys.executable, under=(), **variables):
+def serving(*command, folder, python=sys.executable, under=(), port=None, **variables):
     """Run a module with these arguments and then a port's number, until that port answers. `under` goes before it."""
-    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
+    port, environment = port or free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
     process = subprocess.Popen([*under, python, "-m", *command, str(port)], cwd=folder, env=environment)
 
     def answers():

@@ -32,7 +32,7 @@ def test_the_wheel_works_offline_outside_the_checkout(tmp_path, monkeypatch):
 
     demo = subprocess.run([python.with_name("collage"), "demo"], cwd=tmp_path, capture_output=True, text=True)
     assert "6 photos" in demo.stdout and "Compiling loops" in demo.stderr, demo.stderr
-    assert (packages / "collage" / "apps" / "web" / "components" / "board.js").exists()
+    assert (packages / "collage" / "apps" / "web" / "static" / "board.js").exists()
     with serving("collage", "serve", "--port", folder=tmp_path, python=python) as server:
         files, form = [("photos", (tmp_path / "demo.jpg").read_bytes())] * 5, {"layout": "pinwheel", "size": "90x60"}
         answer = httpx.post(f"{server.url}/api/collages", files=files, data=form, timeout=120)

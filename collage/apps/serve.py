@@ -15,6 +15,7 @@ from collage.options import MachineOptions
 SETTINGS = {
     "server.address": "127.0.0.1",
     "server.showEmailPrompt": False,
+    "server.maxUploadSize": 1,  # MB; uploads go to /studio
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": False,
     "browser.serverAddress": "127.0.0.1",  # to print; without one, Streamlit asks an outside service for ours
@@ -22,8 +23,9 @@ SETTINGS = {
     "client.toolbarMode": "minimal",
     "runner.fastReruns": False,
     "runner.postScriptGC": False,
-    "theme.primaryColor": "#c2410c",
     "theme.baseRadius": "0.6rem",
+    "theme.light.primaryColor": "#c2410c",
+    "theme.dark.primaryColor": "#f0742e",
 }
 
 
@@ -37,11 +39,14 @@ def parts(host: str, token: str, machine: MachineOptions) -> dict[str, Any]:
 def web_app(host: str, token: str, machine: MachineOptions) -> tuple[Any, dict[str, Any]]:
     """Return the arguments of `streamlit.App`."""
     from collage.apps.web.app import show
-    from collage.apps.web.uploads import UploadLimit
+    from collage.apps.web.cookie import BrowserCookie
+    from collage.apps.web.desk import Desk
+    from collage.apps.web.studio import create_studio
 
-    settings = parts(host, token, machine)
-    settings["middleware"].append(Middleware(UploadLimit))
-    return functools.partial(show, machine), settings
+    settings, desk = parts(host, token, machine), Desk(machine)
+    settings["routes"].append(Mount("/studio", create_studio(desk)))
+    settings["middleware"].append(Middleware(BrowserCookie))
+    return functools.partial(show, desk), settings
 
 
 def run(host: str, port: int, token: str, machine: MachineOptions, *, api_only: bool = False) -> None:

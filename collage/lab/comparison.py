@@ -76,10 +76,11 @@ class Comparison:
             mark for mark, name in (("winner", self.winner), ("predicted", self.predicted)) if name == trial.carrier
         ]
 
-    def full_size(self, trial: Trial) -> np.ndarray:
-        """Draw a trial's result at the size that was asked for."""
+    def full_size(self, trial: Trial, size: Size | None = None) -> np.ndarray:
+        """Draw a trial's result at the size that was asked for, or at another of that shape."""
+        size = size or self.size
         device: Device = "cpu" if trial.warp.xp is np else "cuda"
-        return to_host(render(self.photo.pixels_for(self.size, device), trial.warp, self.size))
+        return to_host(render(self.photo.pixels_for(size, device), trial.warp, size))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the sheet, in the format of the path's extension. The input photo is never overwritten."""
@@ -130,6 +131,11 @@ def carrier_names(given: Iterable[str] | str | None) -> list[str]:
     if not words:
         raise CollageError("Name at least one carrier to compare.")
     return list(dict.fromkeys(RetargetOptions.checked(size=(1, 1), carrier=word).carrier for word in words))
+
+
+def importance_map(photo: ScoredPhoto, importance: str) -> np.ndarray:
+    """Return the map that the carriers are guided by, for one of `IMPORTANCES`."""
+    return _content(photo.analysis, importance, photo.original.small_copy().rgb).importance.astype(np.float32)
 
 
 def _content(analysis: Analysis, importance: str, pixels: Array) -> Content:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from carriers.render.resample import resize
 from carriers.sizes import fit_within
@@ -36,6 +37,26 @@ def with_subjects(photo: np.ndarray, analysis: Analysis) -> np.ndarray:
         for x, y, width, height in np.rint(boxes * photo.shape[1] / analysis.size[0]).astype(int).tolist():
             cv2.rectangle(photo, (x, y), (x + width, y + height), colour, 2)
     return photo
+
+
+def with_window(photo: np.ndarray, window: Sequence[float]) -> np.ndarray:
+    """Frame a part of the photo, given in fractions, in white."""
+    left, top, right, bottom = np.rint(np.multiply(window, np.tile(photo.shape[1::-1], 2) - 1)).astype(int).tolist()
+    return cv2.rectangle(photo.copy(), (left, top), (right, bottom), (255, 255, 255), 2)
+
+
+def with_numbers(image: np.ndarray, boxes: Sequence[tuple[int, Sequence[int]]]) -> np.ndarray:
+    """Put a number at the foot of each box."""
+    picture = Image.fromarray(np.ascontiguousarray(image))
+    draw, size = (
+        ImageDraw.Draw(picture),
+        max(10, round(0.16 * (picture.width * picture.height / max(len(boxes), 9)) ** 0.5)),
+    )
+    for number, (x, y, width, height) in boxes:
+        middle = x + width / 2, y + height - min(size, height / 2)
+        draw.circle(middle, 0.8 * size, "black")
+        draw.text(middle, str(number), "white", ImageFont.load_default(size * (1 if number < 100 else 0.7)), "mm")
+    return np.asarray(picture)
 
 
 def maps_sheet(scored: ScoredPhoto) -> np.ndarray:

@@ -62,10 +62,29 @@ def bind(
     if pages:
         forced = sum(item.direction.page_break for item in items)
         occasions = joined_to_fit(occasions, max(1, pages - 1 - forced), per_page)
+    return [cover, *_pages_of(arranger, by_photo, occasions, ids, pages and pages - 1, per_page)]
+
+
+def more_pages(arranger: Arranger, items: Sequence[PhotoItem], ids: Iterator[int], first: int) -> list[Page]:
+    """Return pages for further photos, of which the first will have this number."""
+    photos, by_photo = [arranger.photos[item.photo_id] for item in items], {item.photo_id: item for item in items}
+    occasions = occasions_of(in_time_order(photos) if arranger.design.order == "time" else photos)
+    return _pages_of(arranger, by_photo, occasions, ids, None, None, may_spread=first % 2 == 1)
+
+
+def _pages_of(
+    arranger: Arranger,
+    by_photo: dict[int, PhotoItem],
+    occasions: list[Occasion],
+    ids: Iterator[int],
+    count: int | None,
+    per_page: int | None,
+    may_spread: bool = True,
+) -> list[Page]:
     inside = [by_photo[photo.index] for occasion in occasions for photo in occasion.photos]
     starts = np.cumsum([0, *(len(occasion.photos) for occasion in occasions[:-1])]).tolist()
     headings = {at: occasion.headings(arranger.design.language) for at, occasion in zip(starts, occasions, strict=True)}
-    return [cover, *_Binder(arranger, inside, headings, pages and pages - 1, per_page).pages(ids)]
+    return _Binder(arranger, inside, headings, count, per_page).pages(ids, may_spread)
 
 
 def rebound(arranger: Arranger, pages: Sequence[Page]) -> list[Page]:
@@ -124,13 +143,13 @@ class _Binder:
     count: int | None
     per_page: int | None
 
-    def pages(self, ids: Iterator[int]) -> list[Page]:
+    def pages(self, ids: Iterator[int], may_spread: bool) -> list[Page]:
         most = self._most_on_a_page()
         prices = dict(zip(range(1, most + 1), each(np, self._prices, range(1, most + 1)), strict=True))
         costs = np.column_stack([found.min(1) for found in prices.values()])
         whole, spreads = self._bleeding_costs("page"), self._bleeding_costs("spread")
         costs[:, 0] = np.minimum(costs[:, 0], whole)
-        runs = cheapest_breaks(costs + PAGE_COST, spreads + 2 * PAGE_COST, self.count)
+        runs = cheapest_breaks(costs + PAGE_COST, spreads + (2 * PAGE_COST if may_spread else np.inf), self.count)
         if runs is None:
             raise CollageError("The pages are too small for these photos. Choose a larger size, or a smaller gap.")
         pages: list[Page] = []

@@ -117,4 +117,8 @@ def _hours(first: ScoredPhoto, second: ScoredPhoto) -> float:
 def _folder(photo: ScoredPhoto) -> PurePath:
     """An upload's name may have its folder in it."""
     path = photo.original.path
-    return path.absolute().parent if path else PurePath(photo.name.replace("\\", "/")).parent
+    return (
+        path.absolute().parent
+        if path and path == PurePath(photo.name)
+        else PurePath(photo.name.replace("\\", "/")).parent
+    )

@@ -89,6 +89,11 @@ def without(arranger: Arranger, page: Page, photo: int) -> Page:
     return _laid_out(arranger, rest, "near" if page.handmade else "anywhere")
 
 
+def laid_out_anew(arranger: Arranger, page: Page) -> Page:
+    """Lay out a page that has lost some of its photos."""
+    return _laid_out(arranger, _for_any_count(page), "anywhere")
+
+
 def with_pin(arranger: Arranger, page: Page, photo: int) -> Page:
     """Take a photo to the cell that it is pinned to, by changing places with the photo there."""
     item = page.photo_items[page.place_of(photo)]

@@ -1,6 +1,8 @@
 """Edit a project step by step, with undo. Photos are named by their index, as in `Cell.photo`."""
 
 import dataclasses
+import itertools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,7 +15,7 @@ from collage.layout import tiles as geometry
 from collage.options import CollageOptions, Design, Direction, styles
 from collage.options.directions import MOST_ZOOM
 from collage.options.layouts import OVERLAPPING
-from collage.pages import prints, rearranging, resizing
+from collage.pages import books, picking, prints, rearranging, resizing
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.pages.views import window_of
@@ -24,7 +26,7 @@ from collage.photos.sources import MOST_PHOTOS, Source, expand
 from collage.project.advice import Advice, advise
 from collage.project.page_editor import PageEditor
 from collage.project.project import Project
-from collage.project.restyling import restyled
+from collage.project.restyling import as_book, restyled
 from collage.render.printing import output_profile
 from collage.text.fonts import fonts_of
 
@@ -114,13 +116,16 @@ class Editor(PageEditor):
 
     def paint(self, photo: int, points: Sequence[tuple[float, float]], radius: float) -> None:
         """Mark what must be kept. The points and the radius are in fractions of the cell and of its width."""
-        warp = self.project.warp_of(*self.project.find(photo)).warp
-        left, _, right, _ = window_of(warp)
-        discs = []
-        for x, y in np.clip(points, 0, 1):
-            source = to_host(warp.sample(warp.xp.asarray([x]), warp.xp.asarray([y])))[0, 0]
-            discs.append(tuple(np.clip([*source, radius * (right - left)], 0, 1).round(3).tolist()))
-        self.direct(photo, keep=(*self.direction(photo).keep, *discs))
+        self.direct(photo, keep=(*self.direction(photo).keep, *self._discs(photo, points, radius)))
+
+    def erase(self, photo: int, points: Sequence[tuple[float, float]], radius: float) -> None:
+        """Take off the paint that a brush at these points touches. The units are those of `paint`."""
+        aspect, brushes = self.project.photos[photo].analysis.aspect, self._discs(photo, points, radius)
+
+        def is_touched(x: float, y: float, size: float) -> bool:
+            return any(math.hypot(x - across, (y - down) / aspect) < size + reach for across, down, reach in brushes)
+
+        self.direct(photo, keep=tuple(disc for disc in self.direction(photo).keep if not is_touched(*disc)))
 
     def turn(self, photo: int, degrees: int = 90) -> None:
         """Turn a photo clockwise in its cell, by a multiple of 90 degrees. It is scored again."""
@@ -180,9 +185,13 @@ class Editor(PageEditor):
         self._step(dataclasses.replace(self.project, background=open_picture(picture)))
 
     def add(self, photos: Given | Iterable[Given], progress: Progress = no_progress) -> list[Skipped]:
-        """Add photos to the page, and return those that cannot be read."""
+        """Add photos to the page, and return those that cannot be read. More than a book's page holds get new pages."""
         project, items, skipped = self._with_more(photos, progress)
-        if items:
+        if project.design.book and len(items) > books.USUALLY_AT_MOST:
+            ids = itertools.count(project.next_id)
+            pages = books.more_pages(project.arranger, items, ids, len(project.pages))
+            self._step(dataclasses.replace(project, pages=(*project.pages, *pages), next_id=next(ids)))
+        elif items:
             self._step(project.with_pages(rearranging.with_added(project.arranger, self.current_page, items)))
         return skipped
 
@@ -199,6 +208,21 @@ class Editor(PageEditor):
 
     def remove(self, photo: int) -> None:
         self._set(rearranging.without(self.project.arranger, self.project.find(photo)[0], photo))
+
+    def pick(self, count: int) -> None:
+        """Keep only this many photos: the best and most varied, and any that has a direction. A book is made anew."""
+        project, items = self.project, [item for page in self.project.pages for item in page.photo_items]
+        required = {item.photo_id for item in items if item.direction != Direction()}
+        if count < max(1, len(required)):
+            raise CollageError(f"Keep at least {max(1, len(required))}. Photos that you have edited always stay.")
+        kept = {photo.index for photo in picking.pick(list(project.photos.values()), count, required)[0]}
+        if len(kept) == len(items):
+            return
+        pages = (page.with_photo_items([i for i in page.photo_items if i.photo_id in kept]) for page in project.pages)
+        if project.design.book:
+            self._step(as_book(project.with_pages(*pages)))
+        else:
+            self._set(*(rearranging.laid_out_anew(project.arranger, page) for page in pages))
 
     def move_to_page(self, photo: int, page: int) -> None:
         """Move a photo to the page of this index."""
@@ -228,6 +252,15 @@ class Editor(PageEditor):
             next_id=project.next_id + len(items),
         )
         return project, items, skipped
+
+    def _discs(self, photo: int, points: Sequence[tuple[float, float]], radius: float) -> list[tuple[float, ...]]:
+        warp = self.project.warp_of(*self.project.find(photo)).warp
+        left, _, right, _ = window_of(warp)
+        discs = []
+        for x, y in np.clip(np.reshape(points, (-1, 2)), 0, 1):
+            source = to_host(warp.sample(warp.xp.asarray([x]), warp.xp.asarray([y])))[0, 0]
+            discs.append(tuple(np.clip([*source, radius * (right - left)], 0, 1).round(3).tolist()))
+        return discs
 
     def _print(self, photo: int) -> tuple[Page, PhotoItem]:
         page, item = self._unlocked(photo)

@@ -6,7 +6,7 @@ from typing import Any
 from collage.errors import CollageError
 from collage.options.design import MOST_PAGES
 from collage.options.free_text import MOST_TEXTS, FreeText
-from collage.pages import free_text, rearranging
+from collage.pages import free_text, prints, rearranging
 from collage.pages.items import TextItem
 from collage.pages.leaves import Leaf
 from collage.pages.page import Page
@@ -111,6 +111,17 @@ class PageEditor(History):
         if not changes.keys() & {"box", "angle"}:
             new = new.model_copy(update={"placement": item.placement})
         self._set(page.with_item(new))
+
+    def place_text(self, id: int, across: float = 0, down: float = 0, angle: float = 0, scale: float = 1) -> None:
+        """Move a text by fractions of the canvas, turn it by further degrees clockwise, and resize it."""
+        page, item = self._text(id)
+        placement, style = (
+            prints.adjusted(item.placement, self.project.design, (across, down), angle, scale),
+            item.style,
+        )
+        if style.size:
+            style = style.changed(size=min(max(style.size * placement.box[2] / item.placement.box[2], 0.001), 1))
+        self._set(page.with_item(item.model_copy(update={"placement": placement, "style": style})))
 
     def remove_text(self, id: int) -> None:
         page, _ = self._text(id)

@@ -117,26 +117,24 @@ def read(path: Path) -> PlanWithPhotos:
     return _with_photos(text, beside_plan)
 
 
-def read_bundle(file: BinaryIO | bytes, most_bytes: int = MOST_BUNDLE_BYTES) -> PlanWithPhotos:
-    """Read a .collage file. Nothing outside it is opened."""
+def read_bundle(file: BinaryIO | bytes, keep: Callable[[bytes], str | bytes] = bytes) -> PlanWithPhotos:
+    """Read a .collage file. Nothing outside it is opened. `keep` may put each photo on disk, and return its path."""
     file = io.BytesIO(file) if isinstance(file, bytes) else file
     try:
         with zipfile.ZipFile(file) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            most_bytes = min(most_bytes, UNPACKED_ANYWAY + MOST_PACKING * file.seek(0, os.SEEK_END))
+            most_bytes = min(MOST_BUNDLE_BYTES, UNPACKED_ANYWAY + MOST_PACKING * file.seek(0, os.SEEK_END))
             if sum(sizes.values()) > most_bytes:
                 raise CollageError(f"The project unpacks to more than the {most_bytes // 10**6} MB that it may.")
-            loaded: dict[str, bytes] = {}
 
             def unpack(name: str, limit: int = MOST_BYTES) -> bytes:
                 if not 0 <= sizes.get(name, -1) <= limit:
                     raise CollageError(f"The project's {name} is missing, or past the limit of {limit // 10**6} MB.")
-                if name not in loaded:
-                    with archive.open(name) as entry:
-                        loaded[name] = entry.read(sizes[name])
-                return loaded[name]
+                with archive.open(name) as entry:
+                    return entry.read(sizes[name])
 
-            return _with_photos(unpack(INSIDE, MOST_PLAN_BYTES), lambda name: (unpack(name), PurePath(name).name))
+            kept = functools.cache(lambda name: keep(unpack(name)))
+            return _with_photos(unpack(INSIDE, MOST_PLAN_BYTES), lambda name: (kept(name), PurePath(name).name))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CollageError(f"This is not a whole {BUNDLE} file: {error}.") from error
 

@@ -3,7 +3,6 @@
 import io
 import math
 import os
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,7 +25,7 @@ from collage.photos.photo import Photo
 from collage.project import destinations, plans
 from collage.project.plan_format import Plan
 from collage.project.results import Collage
-from collage.project.saving import Target, encoded_files, for_printer
+from collage.project.saving import Target, for_printer, write_pictures
 from collage.project.warnings import CollageWarning, twins_among, warnings_of
 from collage.render import encoding
 from collage.render.cell_warp import SAME_SHAPE, CellWarp
@@ -122,7 +121,7 @@ class Project:
             self._known["twins"] = twins_among(self.photos)
         found = []
         for index in range(len(self.pages)) if page is None else [page % len(self.pages)]:
-            warnings = warnings_of(self._planned(index, design), index, design, self._known["twins"])
+            warnings = warnings_of(self.as_shown(index, design), index, design, self._known["twins"])
             is_said = page is None and self._continues(index)  # on the spread's left page
             found += [warning for warning in warnings if not (is_said and warning.photo is not None)]
         return found
@@ -185,15 +184,8 @@ class Project:
 
     def encode(self, extension: str = "jpg", progress: Progress = no_progress) -> bytes:
         """Return one image or PDF. Several pages as images come in a ZIP archive."""
-        kind = encoding.kind_of(extension, self.design.full_size, self.design.profile)
-        names = destinations.page_paths(Path(f"page.{kind}"), len(self.pages))
-        files = (file.read() for file in encoded_files(self, kind, self.design, progress))
-        if len(names) == 1:
-            return next(files)
-        file = io.BytesIO()
-        with zipfile.ZipFile(file, "w") as archive:
-            for name, data in zip(names, files, strict=True):
-                archive.writestr(str(name), data)
+        kind, file = encoding.kind_of(extension, self.design.full_size, self.design.profile), io.BytesIO()
+        write_pictures(self, kind, file, progress)
         return file.getvalue()
 
     def save_plan(self, path: str | os.PathLike[str]) -> None:
@@ -208,8 +200,8 @@ class Project:
         plans.write_bundle(self.to_plan(), file)
         return file.getvalue()
 
-    def to_plan(self) -> plans.PlanWithPhotos:
-        """Return what a project file holds. Every warp that is not yet planned is planned now."""
+    def to_plan(self, *, warps: bool = True) -> plans.PlanWithPhotos:
+        """Return what a project file holds. With `warps`, each that is not yet planned is planned now."""
         plan = Plan.model_construct(
             design=self.design,
             exact_lengths=dict(self.exact_lengths),
@@ -217,7 +209,7 @@ class Project:
             next_photo=len(self.sources),
             next_id=self.next_id,
             photos={},
-            pages=[self.planned(page).stored() for page in self.pages],
+            pages=[self.planned(page).stored() if warps else page for page in self.pages],
         )
         return plans.PlanWithPhotos(
             plan, {id: photo.original for id, photo in self.photos.items()}, self.background, self.logo
@@ -229,15 +221,28 @@ class Project:
         scored, skipped = score_all(list(originals.values()), machine, progress)
         if skipped:
             raise CollageError("\n".join(["The project has photos that cannot be read.", *map(str, skipped)]))
+        photos = {id: replace(photo, index=id) for id, photo in zip(originals, scored, strict=True)}
+        return cls.of(plan, photos, background, logo, machine)
+
+    @classmethod
+    def of(
+        cls,
+        plan: Plan,
+        photos: Mapping[int, ScoredPhoto],
+        background: Photo | None,
+        logo: Photo | None,
+        machine: MachineOptions,
+    ) -> "Project":
+        """Take a plan whose photos are scored already."""
         return cls(
             plan.design,
-            {id: replace(photo, index=id) for id, photo in zip(originals, scored, strict=True)},
+            photos,
             tuple(plan.pages),
             plan.next_id,
-            [originals[id].source if id in originals else None for id in range(plan.next_photo)],
+            [photos[id].original.source if id in photos else None for id in range(plan.next_photo)],
             background,
             machine=machine,
-            files=files_of([*originals.values(), background, logo]),
+            files=files_of([*photos.values(), background, logo]),
             logo=logo,
             paged=plan.paged,
             exact_lengths=plan.exact_lengths,
@@ -248,7 +253,7 @@ class Project:
 
     def drawn(self, design: Design, page: int, progress: Progress = no_progress) -> Drawn:
         """Draw a page at the size of `design`."""
-        return draw(self._planned(page, design), design, self.background, self.logo, progress)
+        return draw(self.as_shown(page, design), design, self.background, self.logo, progress)
 
     def _collage(self, design: Design, page: int, printed: Design, progress: Progress = no_progress) -> Collage:
         drawn = self.drawn(design, page, progress)
@@ -262,7 +267,7 @@ class Project:
         leaf = self.pages[index - 1].leaf if index % len(self.pages) else None
         return leaf is not None and leaf.extent == "spread" and not self.pages[index].photo_items
 
-    def _planned(self, index: int, output: Design) -> PlannedPage:
+    def as_shown(self, index: int, output: Design) -> PlannedPage:
         """Return a page as it shows. It is planned anew only for a canvas of another shape."""
         page, design = self.pages[index], self.design
         if self._continues(index):

@@ -11,7 +11,7 @@ from collage.layout import templates
 from collage.options import Design
 from collage.pages import books
 from collage.pages.arranging import Arranger
-from collage.pages.items import UNPLACED
+from collage.pages.items import UNPLACED, PhotoItem
 from collage.pages.page import Page
 from collage.pages.prints import refitted
 from collage.pages.promises import outgrown_photos
@@ -23,26 +23,33 @@ RESHAPED = 0.04  # log of the change in the canvas's shape that photos no longer
 def restyled(project: Project, old: Design, asked: Collection[str]) -> Project:
     """Take a project that has just got its new design, the old design, and the names of the options that were given."""
     if project.design.book != old.book:
-        return _as_book(project) if project.design.book else _as_loose_pages(project)
+        return as_book(project) if project.design.book else _as_one_page(project)
     return replace(project, pages=tuple(_restyled(project, page, old, asked) for page in project.pages))
 
 
-def _as_book(project: Project) -> Project:
+def as_book(project: Project) -> Project:
     """Free text goes to the page of the same index, or to the last."""
     design, ids = books.titled(project.design, list(project.photos.values())), itertools.count(project.next_id)
-    items = [
-        item.at(UNPLACED).directed(cell=None) for page in project.pages for item in _cleared(project, page).photo_items
-    ]
-    pages = books.bind(Arranger(design, project.photos), items, ids, None, None)
+    pages = books.bind(Arranger(design, project.photos), _loosened(project), ids, None, None)
     for index, old in enumerate(project.pages):
         at = min(index, len(pages) - 1)
         pages[at] = pages[at].updated(items=(*pages[at].items, *old.text_items))
     return replace(project, design=design, pages=tuple(pages), next_id=next(ids))
 
 
-def _as_loose_pages(project: Project) -> Project:
-    pages = [_in_layout(project, _cleared(project, page)).updated(leaf=None) for page in project.pages if page.items]
-    return replace(project, pages=tuple(project.arranger.layouts(page)[0] for page in pages))
+def _as_one_page(project: Project) -> Project:
+    """The title goes with the book, if the book gave it."""
+    untitled = project.design.changed(title="", subtitle="")
+    if books.titled(untitled, list(project.photos.values())) == project.design:
+        project = replace(project, design=untitled)
+    texts = tuple(item for page in project.pages for item in page.text_items)
+    page = project.arranger.new_page(project.next_id).updated(items=texts)
+    page = page.with_photo_items(project.arranger.in_order(_loosened(project)))
+    return replace(project, pages=(project.arranger.layouts(page)[0],), next_id=project.next_id + 1, paged=False)
+
+
+def _loosened(project: Project) -> list[PhotoItem]:
+    return [item.directed(cell=None) for page in project.pages for item in _cleared(project, page).photo_items]
 
 
 def _restyled(project: Project, page: Page, old: Design, asked: Collection[str]) -> Page:

@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +102,19 @@ def encoded_files(project: "Project", kind: str, design: Design, progress: Progr
             raise CollageError(f"Cannot put the PDF together in {tempfile.gettempdir()}: {error.strerror}.") from error
         file.seek(0)
         yield file
+
+
+def write_pictures(project: "Project", kind: str, file: BinaryIO, progress: Progress = no_progress) -> str:
+    """Write one picture or PDF, or a ZIP archive of several pictures. Return its extension."""
+    names = destinations.page_paths(Path(f"page.{kind}"), len(project.pages))
+    pages = encoded_files(project, kind, project.design, progress)
+    if len(names) == 1:
+        shutil.copyfileobj(next(pages), file)
+        return kind
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, page in zip(names, pages, strict=True):
+            archive.writestr(str(name), page.read())
+    return "zip"
 
 
 def for_printer(

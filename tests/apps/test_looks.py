@@ -4,12 +4,10 @@ import httpx
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 import collage
 from collage.apps.cli import app
-from tests.browser import Visit
 from tests.pictures import decoded
 
 
@@ -65,20 +63,3 @@ def test_the_server_opens_no_file_that_a_client_names(folder, files, server):
                 httpx.post(f"{server.url}/api/collages", files=photos + more, data=fields, timeout=60).status_code
                 == 422
             )
-
-
-def test_the_page_fills_a_shape_and_moves_a_print(browser, server, folder):
-    visit = Visit(browser, server.url)
-    visit.upload(sorted(folder.iterdir()), cells=4)
-    visit.change(lambda: visit.choose("Shape", "Heart"))
-    expect(visit.page.locator(".cell.shaped")).to_have_count(4)
-    visit.change(lambda: visit.choose("Shape", "None"))
-    visit.change(lambda: visit.choose("Style", "Polaroid"))
-    target = visit.page.locator('[data-key="photo-0"]')
-    target.focus()
-    before = target.bounding_box()
-    visit.change(lambda: visit.page.keyboard.press("ArrowRight"))
-    assert target.bounding_box()["x"] > before["x"] + 5
-    visit.change(lambda: visit.page.get_by_label("Tilt right").click())
-    assert not visit.errors and not visit.page.get_by_test_id("stException").count()
-    visit.page.close()

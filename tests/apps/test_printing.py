@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import collage
-from collage.apps.web import board
+from collage.apps.web import state
 from tests.pdfs import cmyk_profile, pages_of, words_on
 
 
@@ -55,9 +55,9 @@ def test_every_front_end_gives_the_same_warnings(folder, tmp_path, server):
     files = [("photos", (str(path), path.read_bytes())) for path in sorted(folder.iterdir())]
     answer = httpx.post(f"{server.url}/api/collages", data=options, files=files, timeout=120)
     assert sorted(record["message"] for record in json.loads(answer.headers["X-Warnings"])) == sorted(expected)
-    state = board._state(collage.Editor(project))
-    shown = " ".join([*state["warnings"], *(cell["advice"]["sentence"] for cell in state["cells"])])
-    assert all(sentence in shown for sentence in expected)
+    sheet = state._sheet(collage.Editor(project), "")
+    shown = [*sheet["warnings"], *(line for cell in sheet["cells"] for line in cell["warnings"])]
+    assert sorted(shown) == sorted(map(state.in_plain_words, expected))
 
 
 def test_a_book_on_the_command_line_and_its_plan_for_a_press(folder, tmp_path):

@@ -22,7 +22,7 @@ STARTS = {
     "collage serve": ["collage", "serve", "--port"],
     "streamlit run": ["streamlit", "run", ROOT / "streamlit_app.py", "--server.port"],
 }
-KEPT = ("PATH", "PYTHONPATH", "LANG", "COLLAGE_CACHE_DIR", "COLLAGE_MODEL_DIR")
+KEPT = ("PATH", "PYTHONPATH", "LANG", "COLLAGE_CACHE_DIR", "COLLAGE_DATA_DIR", "COLLAGE_MODEL_DIR")
 
 
 class Watch:
@@ -93,7 +93,7 @@ def test_the_server_and_its_pages(start, watch, browser, tmp_path):
         visit.page.goto(f"{server.url}/api/docs")
         expect(visit.page.get_by_text("Make Collage")).to_be_visible()
         visit.note_icons()
-        visit.page.close()
+        visit.close()
     assert [url for url in visit.requests if not url.startswith((server.url, "blob:", "data:"))] == []
     assert watch.traces() == [] and not visit.errors
 

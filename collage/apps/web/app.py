@@ -1,28 +1,39 @@
 """The frame around every page."""
 
 import functools
+from collections.abc import Callable
 
 import streamlit as st
 
-from collage.apps.web import collage_page, lab_page, rate_page, why_page
-from collage.apps.web.parts import component_file
-from collage.apps.web.visitor import arrive
-from collage.options import MachineOptions
+from collage.apps.web import lab_page, why_page
+from collage.apps.web.desk import Desk
+from collage.apps.web.parts import script, static_text
+from collage.apps.web.state import in_plain_words
+from collage.apps.web.store import Locker
+from collage.errors import CollageError
+from scoring import ModelError
 
-PAGES = (
-    (collage_page, "Collage", "dashboard", "collage"),
-    (why_page, "Why this layout", "visibility", "why"),
-    (lab_page, "Method lab", "science", "lab"),
-    (rate_page, "Rate", "rate_review", "rate"),
+Show = Callable[[Desk, Locker], None]
+PAGES: tuple[tuple[Show, str, str, str], ...] = (
+    (lambda desk, locker: script("collage"), "Collage", "dashboard", "collage"),
+    (why_page.show, "Why this layout", "visibility", "why"),
+    (lab_page.show, "Method lab", "science", "lab"),
+    (lambda desk, locker: script("rate"), "Rate", "rate_review", "rate"),
 )
 
 
-def show(machine: MachineOptions) -> None:
+def show(desk: Desk) -> None:
     st.set_page_config(page_title="retarget-collage", page_icon="🖼️", layout="wide")
-    st.html(f"<style>{component_file('page.css')}</style>")
-    visitor = arrive(machine)
+    st.html(f"<style>{static_text('page.css')}</style>")
     pages = [
-        st.Page(functools.partial(page.show, visitor), title=title, icon=f":material/{icon}:", url_path=path)
+        st.Page(functools.partial(_show_page, page, desk), title=title, icon=f":material/{icon}:", url_path=path)
         for page, title, icon, path in PAGES
     ]
     st.navigation(pages, position="top").run()
+
+
+def _show_page(page: Show, desk: Desk) -> None:
+    try:
+        page(desk, desk.locker(st.context.cookies))
+    except (CollageError, ModelError) as error:
+        st.container(key="notice").text(in_plain_words(error))  # a file's name must not become Markdown

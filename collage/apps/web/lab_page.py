@@ -1,55 +1,100 @@
 """The method lab: every carrier on one photo, and any other tool's result assessed."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
-import collage
-from carriers.sizes import fit_within
-from collage.apps.web.parts import choose_photo, data_url, progress_bar
-from collage.apps.web.uploads import uploader
-from collage.apps.web.visitor import Visitor
-from collage.lab.comparison import IMPORTANCES, TILE_SIDE
-from collage.lab.report import damage_record
-from collage.photos.album import ScoredPhoto
+from collage.apps.web.desk import Desk
+from collage.apps.web.lab_routes import RATIOS, SavedLab
+from collage.apps.web.parts import importance_legend, picture, progress_bar, script
+from collage.apps.web.store import Locker
+from collage.apps.web.work import File, file_of
+from collage.lab.comparison import IMPORTANCES, Comparison, importance_map
+from collage.lab.overlays import overlay
+from collage.lab.rating import small
+from scoring.vocabulary import RANKED_CARRIERS
 
 BADGES = {"winner": ":green-badge[winner]", "predicted": ":orange-badge[predicted best]"}
-SHAPES = {"1:3": 1 / 3, "1:2": 1 / 2, "9:16": 9 / 16, "2:3": 2 / 3, "3:4": 3 / 4, "1:1": 1.0}
-SHAPES |= {":".join(name.split(":")[::-1]): 1 / ratio for name, ratio in reversed(SHAPES.items())}
 
 
-def show(visitor: Visitor) -> None:
+def show(desk: Desk, locker: Locker) -> None:
     st.header("Method lab", anchor=False)
-    photo = choose_photo(visitor, "lab")
-    if photo is None:
-        return
-    left, right = st.columns(2)
-    aspect = SHAPES[left.select_slider("Aspect ratio", list(SHAPES), "2:3" if photo.analysis.aspect > 0.9 else "4:3")]
-    importance = right.selectbox("Importance from", IMPORTANCES, format_func=str.capitalize)
-    width, height = fit_within(photo.analysis.size, TILE_SIDE)
-    size = max(1, min(width, round(height * aspect))), max(1, min(height, round(width / aspect)))
+    lab = desk.work(SavedLab, locker, "lab")
+    _settings(desk, lab)
+    with progress_bar() as progress:
+        comparison = lab.comparison(progress)
+    photo, source = comparison.photo, small(comparison.photo)
+    with st.container(horizontal=True, key="sources"):
+        with st.container(width=340):
+            picture(source, "The source")
+        with st.container(width=340):
+            picture(overlay(source, importance_map(photo, lab.record.importance)), "Its importance")
+            importance_legend()
+    st.caption(
+        "The **winner** has the highest measured quality. The **predicted best** is what the network expected before "
+        f"any was run. It chooses among {', '.join(RANKED_CARRIERS)} alone, by total damage, with fused importance."
+    )
+    _trials(comparison, RATIOS[lab.record.ratio])
+    _assessment(lab)
 
-    def compare() -> collage.Comparison:
-        with progress_bar() as progress:
-            return collage.compare(photo, size, importance=importance, progress=progress, **dict(visitor.machine))
 
-    comparison = visitor.remember("comparison", (photo, size, importance), compare)
+def _settings(desk: Desk, lab: SavedLab) -> None:
+    lab.forget_deleted()
+    latest = desk.latest_collage(lab.locker)
+    others = list(map(file_of, latest.editor(None).project.photos.values())) if latest else lab.samples()
+    files: list[File] = list(dict.fromkeys(filter(None, [*lab.record.own, *others, lab.record.photo])))
+    if lab.record.photo is None:
+        lab.choose(files[0])
+
+    def setting(widget: Callable[..., Any], label: str, now: Any, change: Callable[[Any], None], **more: Any) -> None:
+        def changed() -> None:
+            if st.session_state[label] in more["options"]:
+                with lab.lock:
+                    change(st.session_state[label])
+
+        st.session_state[label] = now
+        widget(label, key=label, on_change=changed, **more)
+
+    names = {f"{number}. {file.name}": file for number, file in enumerate(files, 1)}
+    chosen = next(name for name, file in names.items() if file == lab.record.photo)
+    first, second, third = st.columns(3)
+    setting(first.selectbox, "Photo", chosen, lambda name: lab.choose(names[name]), options=list(names))
+    setting(second.selectbox, "New shape", lab.record.ratio, lambda it: lab.commit(ratio=it), options=list(RATIOS))
+    setting(
+        third.selectbox,
+        "Importance from",
+        lab.record.importance,
+        lambda it: lab.commit(importance=it),
+        options=IMPORTANCES,
+        format_func=str.capitalize,
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width=170):
+            script("picker", "own-photo", label="Or upload a photo", role="photos")
+        if lab.record.own:
+            st.button("Discard my uploads", on_click=desk.discard, args=(lab.locker, lab.id))
+
+
+def _trials(comparison: Comparison, aspect: float) -> None:
     with st.container(horizontal=True, key="trials"):
         for trial in comparison.trials:
             with st.container(width=round(min(340, max(160, 240 * aspect**0.6))), gap="xsmall"):
-                st.image(data_url(trial.image), width="stretch")
+                picture(trial.image)
                 st.markdown(" ".join([f"**{trial.carrier}**", *(BADGES[mark] for mark in comparison.marks(trial))]))
                 st.caption(f"quality {trial.damage.quality:.2f} · {1000 * trial.seconds:.0f} ms")
-    _assessment(visitor, photo)
+                _link(trial.carrier, f"Download {trial.carrier} at full size")
+    _link("sheet", "Download the sheet")
 
 
-def _assessment(visitor: Visitor, photo: ScoredPhoto) -> None:
+def _link(name: str, label: str) -> None:
+    st.html(f'<a class="download" href="/studio/lab/results/{name}.png" download>{label}</a>')
+
+
+def _assessment(lab: SavedLab) -> None:
     st.subheader("Assess another tool's result", anchor=False)
-    given = uploader(visitor, "A retargeted version of this photo", "result")
-    if given:
-        with visitor.telling("result"), st.spinner("Matching it to the photo"):
-            [damage] = collage.assess_damage(photo, given, **dict(visitor.machine))
-            visitor.keep("assessed", photo, damage_record(given[0].name, damage))
-    visitor.show_notices("result")
-    record = dict(visitor.recall("assessed", photo) or {})
+    script("picker", "result", label="Upload a retargeted version of this photo", role="result")
+    record = dict(lab.record.assessed)
     if record:
         st.text(record.pop("result"))
         with st.container(horizontal=True, key="figures"):
