@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 import typer
 from playwright.sync_api import Browser, sync_playwright
 
@@ -16,13 +17,12 @@ from tests.browser import CHROMIUM, Visit, cell
 from tests.pictures import decoded
 from tests.servers import Server, serving
 
-# The page times itself, from the last upload's end or the last gesture to the moment that a new picture has loaded.
+# The page times itself, from the last gesture or choice of files to the moment that a new picture has loaded.
 STOPWATCH = """() => {
-  window.lastInput = 0;
-  const mark = (time) => { lastInput = Math.max(lastInput, time) };
-  for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => mark(performance.now()), true);
-  const uploads = (list) => list.getEntries().filter((entry) => entry.name.includes("upload_file"));
-  new PerformanceObserver((list) => uploads(list).forEach((e) => mark(e.responseEnd))).observe({ type: "resource" });
+  const root = [...document.querySelectorAll("div")].find((each) => each.shadowRoot).shadowRoot;
+  for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => (window.asked = performance.now()), true);
+  root.addEventListener("change", () => (window.asked = performance.now()), true);
+  root.addEventListener("load", ({ target }) => target.matches(".picture") && (window.shown = performance.now()), true);
 }"""
 
 
@@ -36,18 +36,15 @@ def warm_server(folder: Path, kit: Kit, *options: str) -> Iterator[Server]:
 
 
 def since_input(visit: Visit) -> float:
-    return visit.page.evaluate("performance.now() - lastInput") / 1000
+    return visit.page.evaluate("shown - asked") / 1000
 
 
 def first_preview(visit: Visit, photos: list[Path]) -> float:
-    """Return the seconds from the end of the upload to the picture."""
-    visit.page.locator("input[type=file]").first.wait_for(state="attached")
+    """Return the seconds from choosing the files to the picture."""
+    visit.button("Try the samples").wait_for()
     visit.page.evaluate(STOPWATCH)
     visit.upload(photos)
-    shown = (
-        "() => [...document.querySelectorAll('div')].some(e => e.shadowRoot?.querySelector('.picture')?.naturalWidth)"
-    )
-    visit.page.wait_for_function(shown, polling=30, timeout=600_000)
+    visit.page.wait_for_function("window.shown", polling=100, timeout=1_800_000)
     return since_input(visit)
 
 
@@ -57,12 +54,13 @@ def edit_times(visit: Visit) -> Iterator[tuple[str, str]]:
         "move a divider": lambda turn: visit.page.locator(".divider.upright").nth(turn % 3).press("ArrowLeft"),
         "zoom": lambda turn: visit.page.locator(cell(turn)).press("+"),
         "undo": lambda turn: visit.button("Undo").click(),
-        "shuffle": lambda turn: visit.button("Shuffle").click(),
+        "shuffle, 0.2 s after the last": lambda turn: visit.button("Shuffle").click(),
+        "shuffle, 1 s after the last": lambda turn: (visit.page.wait_for_timeout(800), visit.button("Shuffle").click()),
     }
     for name, edit in edits.items():
         times = []
         for turn in range(5):
-            visit.page.wait_for_timeout(1600 if turn == 0 else 200)
+            visit.page.wait_for_timeout(3000 if name == "swap" and turn == 0 else 200)
             visit.change(lambda edit=edit, turn=turn: edit(turn))
             times.append(since_input(visit))
         yield name, spread(times)
@@ -73,10 +71,10 @@ def column(browser: Browser, url: str, photos: list[Path], repeats: int) -> dict
     for turn in range(repeats):
         times.append(first_preview(visit := Visit(browser, url), photos))
         if turn < repeats - 1:
-            visit.page.close()
-    found = {"upload finished to preview": spread(times), **dict(edit_times(visit))}
+            visit.close()
+    found = {"choosing the files to preview": spread(times), **dict(edit_times(visit))}
     found["download a JPEG"] = spread([timed(visit.download)])
-    visit.page.close()
+    visit.close()
     return found
 
 
@@ -97,15 +95,51 @@ def four_visitors(browser: Browser, url: str, photos: list[Path]) -> str:
     )
 
 
-def main(kit: Kit) -> None:
+def megabytes(server: Server) -> int:
+    return round(psutil.Process(server.pid).memory_info().rss / 1e6)
+
+
+def discard(visit: Visit) -> None:
+    visit.button("Discard").click()
+    visit.button("Delete for good?").click()
+    visit.button("Try the samples").wait_for()
+
+
+def rounds(browser: Browser, server: Server, photos: list[Path]) -> str:
+    visit, held = Visit(browser, server.url), []
+    for turn in range(20):
+        visit.upload(photos[turn : turn + 12], cells=12)
+        discard(visit)
+        held.append(megabytes(server))
+    return f"The server's MB after 1, 10 and 20 rounds of 12 photos and Discard: {held[0]}, {held[9]}, {held[19]}."
+
+
+def library(browser: Browser, server: Server, photos: list[Path]) -> str:
+    seconds = first_preview(visit := Visit(browser, server.url), photos)
+    held, pages = megabytes(server), visit.page.locator(".leaf").count()
+    visit.change(visit.button("Page 2").click)
+    visit.settle()
+    visit.change(lambda: visit.page.locator(".cell").first.press("+"))
+    edit = since_input(visit)
+    discard(visit)
+    return (
+        f"{len(photos)} photos: {pages} pages after {seconds:.0f} s, an edit in {1000 * edit:.0f} ms, "
+        f"{held} MB, and {megabytes(server)} MB after Discard."
+    )
+
+
+def main(kit: Kit, most: int = 2000) -> None:
     print_machine()
     with scratch() as folder, warm_server(folder, kit) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         first_preview(first := Visit(browser, server.url), album(kit, 3))
-        first.page.close()
+        first.close()
+        print(rounds(browser, server, album(kit, 48)), end="\n\n")
         few, many = (column(browser, server.url, album(kit, count), repeats) for count, repeats in ((12, 3), (100, 1)))
         print_table(["ms", "12 photos of 12 MP", "100"], ([name, few[name], many[name]] for name in few))
         print(four_visitors(browser, server.url, album(kit, 48)))
+        if most:
+            print(library(browser, server, album(kit, most)))
 
 
 if __name__ == "__main__":

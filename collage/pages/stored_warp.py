@@ -91,6 +91,7 @@ class StoredWarp(Checked):
     geometry: StoredAxes | StoredField
     damage: Damage
     faces_cut: int
+    cuts_a_head: bool = False
     caption: Caption | None = None
 
 

@@ -30,14 +30,15 @@ def advise(project: Project, page: Page) -> dict[int, Advice]:
     """Return advice on each photo's gravest warning that has a remedy."""
     found: dict[int, Advice] = {}
     items, planned = {item.photo_id: item for item in page.photo_items}, project.planned(page)
-    scales = {
-        photo: magnification(
-            planned.warp_of(item).warp,
-            project.photos[photo].analysis.size,
-            planned.planner.view_of(item).placement.size,
-        )
-        for photo, item in items.items()
-    }
+
+    @functools.cache
+    def scales() -> dict[int, float]:
+        sizes = {photo: planned.planner.view_of(item).placement.size for photo, item in items.items()}
+        return {
+            photo: magnification(planned.warp_of(item).warp, project.photos[photo].analysis.size, sizes[photo])
+            for photo, item in items.items()
+        }
+
     for warning in project.warnings_at(project.design, [each.id for each in project.pages].index(page.id)):
         photo = warning.photo
         if photo is None or photo not in items or photo in found:
@@ -49,11 +50,11 @@ def advise(project: Project, page: Page) -> dict[int, Advice]:
 
 
 def _remedy(
-    project: Project, page: Page, item: PhotoItem, warning: CollageWarning, scales: dict[int, float]
+    project: Project, page: Page, item: PhotoItem, warning: CollageWarning, scales: Callable[[], dict[int, float]]
 ) -> Remedy | None:
     if warning.kind == "resolution":
-        alone = project.design.dpi / statistics.median_low(scales.values()) >= LEAST_PPI
-        return _less_enlarged(project, page, item, scales[item.photo_id], alone)
+        alone = project.design.dpi / statistics.median_low(scales().values()) >= LEAST_PPI
+        return _less_enlarged(project, page, item, scales()[item.photo_id], alone)
     if warning.kind != "head":
         return None
     if page.layout == "pile" and item is not page.photo_items[-1] and not item.direction.framed:

@@ -54,7 +54,9 @@ class Project:
     paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
     exact_lengths: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Design.resized`
     logo: Photo | None = None
-    _known: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # its twins, and its planned pages
+    _known: dict[Any, Any] = field(
+        default_factory=dict, init=False, repr=False
+    )  # its twins, warnings and planned pages
 
     @property
     def is_book(self) -> bool:
@@ -121,7 +123,10 @@ class Project:
             self._known["twins"] = twins_among(self.photos)
         found = []
         for index in range(len(self.pages)) if page is None else [page % len(self.pages)]:
-            warnings = warnings_of(self.as_shown(index, design), index, design, self._known["twins"])
+            key = "warnings", index, design.size, design.dpi, design.keep_clear
+            if key not in self._known:
+                self._known[key] = warnings_of(self.as_shown(index, design), index, design, self._known["twins"])
+            warnings = self._known[key]
             is_said = page is None and self._continues(index)  # on the spread's left page
             found += [warning for warning in warnings if not (is_said and warning.photo is not None)]
         return found

@@ -7,21 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from carriers.measure.footprint import footprint
-from carriers.measure.visibility import Visibility
 from carriers.warps import PadWarp
 from collage.options import Design
 from collage.pages import picking
 from collage.pages.featuring import LEAST_PPI
-from collage.pages.fitting import content_of
 from collage.pages.items import PhotoItem
 from collage.photos.album import ScoredPhoto
 from collage.render.cell_warp import CellWarp, magnification
 from collage.render.planning import PlannedPage
 from collage.text.setting import missing_letters
 
-WHOLE_HEAD = 0.8  # share of a head's box, which has room to spare, that must show
-NOTABLE_HEAD = 0.06  # its height, over the photo's; a smaller one counts only by its face
 NOTABLE_FILL = 0.02  # share of a cell
 
 Kind = Literal["resolution", "head", "fill", "twins", "date", "letter", "caption", "blank"]
@@ -52,8 +47,8 @@ def twins_among(photos: Mapping[int, ScoredPhoto]) -> dict[int, int]:
 def warnings_of(planned: PlannedPage, index: int, output: Design, twins: Mapping[int, int]) -> list[CollageWarning]:
     """Return the warnings of the page of this index, as it would be printed at the size of `output`."""
     found = []
-    for item in planned.page.photo_items:
-        for kind, mark, sentence in _about_photo(planned, item, output, twins):
+    for item, fitted in zip(planned.page.photo_items, planned.warps(), strict=True):
+        for kind, mark, sentence in _about_photo(planned, item, fitted, output, twins):
             found.append(CollageWarning(kind, item.photo_id, index, sentence, mark))
     captions = [planned.caption(item, planned.design) for item in planned.page.photo_items]
     for text in planned.letterings():
@@ -66,12 +61,12 @@ def warnings_of(planned: PlannedPage, index: int, output: Design, twins: Mapping
 
 
 def _about_photo(
-    planned: PlannedPage, item: PhotoItem, output: Design, twins: Mapping[int, int]
+    planned: PlannedPage, item: PhotoItem, fitted: CellWarp, output: Design, twins: Mapping[int, int]
 ) -> Iterator[tuple[Kind, str, str]]:
     """Yield a kind, a mark and a sentence for each thing that is wrong, the gravest first."""
-    photo, fitted, view = planned.photos[item.photo_id], planned.warp_of(item), planned.planner.view_of(item)
+    photo, view = planned.photos[item.photo_id], planned.planner.view_of(item)
     name, design = photo.name, planned.design
-    if fitted.faces_cut or _cuts_a_head(photo, item, fitted, view.placement.size, view.visibility):
+    if fitted.faces_cut or fitted.cuts_a_head:
         part, fate = "face" if fitted.faces_cut else "head", "covered" if view.above else "cut"
         yield "head", f"A {part} is {fate}", f"A head in {name} is {'partly covered or cut' if view.above else 'cut'}."
     growth = np.divide(output.size, design.size).max()
@@ -94,18 +89,6 @@ def _about_photo(
     missing = missing_letters(caption.text, caption.block.fonts) if caption and caption.block else ""
     if caption and missing:
         yield "letter", "A letter is missing", _letters_sentence(missing, caption.text)
-
-
-def _cuts_a_head(
-    photo: ScoredPhoto, item: PhotoItem, fitted: CellWarp, size: tuple[int, int], visibility: Visibility
-) -> bool:
-    heads = photo.analysis.found.heads.clip(0, 1)
-    heads = heads[heads[:, 3] - heads[:, 1] > NOTABLE_HEAD]
-    if not len(heads) or fitted.damage.total < 0.005:
-        return False
-    content = content_of(photo, item.direction, visibility, fitted.warp.xp)
-    shown = footprint(fitted.warp, content.size, size, visibility).shown
-    return bool((content.box_means(shown, fitted.warp.xp.asarray(heads)) < WHOLE_HEAD).any())  # waits for the device
 
 
 def _letters_sentence(missing: str, text: str) -> str:

@@ -45,7 +45,19 @@ class Cell:
         placement = photo_placement(item, design, strip)
         box, above = outlines.bounds(placement, design.full_size), outlines.placements_above(page, item)
         radius = inner_radius(item.placement, design)
-        return cls(item.photo_id, number, box, *found, source, placement, above, radius)
+        return cls(
+            item.photo_id,
+            number,
+            box,
+            found.carrier,
+            found.warp,
+            found.damage,
+            found.faces_cut,
+            source,
+            placement,
+            above,
+            radius,
+        )
 
     @property
     def magnification(self) -> float:

@@ -28,6 +28,8 @@ from collage.photos.album import ScoredPhoto
 
 SAME_SHAPE = 0.01  # log of the difference in aspect ratio below which two cells, or canvases, share their warps
 WHOLE_FACE = 0.9  # share of a face that must show, as in the benchmarks
+WHOLE_HEAD = 0.8  # and of a head's box, which has room to spare
+NOTABLE_HEAD = 0.06  # its height, over the photo's; a smaller one counts only by its face
 
 
 class CellWarp(NamedTuple):
@@ -35,6 +37,7 @@ class CellWarp(NamedTuple):
     warp: Warp
     damage: Damage
     faces_cut: int  # that are partly or wholly out of sight
+    cuts_a_head: bool  # a large one, of a person or an animal
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,12 @@ class WarpPlanner:
     design: Design
     device: Device
     strips: Mapping[int, float] = field(default_factory=dict)  # share of each item's height that a caption takes
+    _views: dict[int, View] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def view_of(self, item: PhotoItem) -> View:
-        return View.of(self.page, item, self.design, self.strips.get(item.id, 0.0))
+        if item.id not in self._views:
+            self._views[item.id] = View.of(self.page, item, self.design, self.strips.get(item.id, 0.0))
+        return self._views[item.id]
 
     def warp_of(self, item: PhotoItem, photo: ScoredPhoto) -> CellWarp:
         """Return the warp that the item's plan stored if that still serves, or else a new one."""
@@ -55,7 +61,7 @@ class WarpPlanner:
         request, (width, height) = self._request(item, photo, view), view.placement.size
         if stored and stored.request == request and abs(math.log(stored.aspect * height / width)) < SAME_SHAPE:
             warp = stored.geometry.unpacked(device_namespace(self.device))
-            return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut)
+            return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut, stored.cuts_a_head)
         key = request, width, height, self.device
         with remembering:
             found = photo.warps.get(key)
@@ -74,6 +80,7 @@ class WarpPlanner:
             geometry=packed(found.warp),
             damage=found.damage,
             faces_cut=found.faces_cut,
+            cuts_a_head=found.cuts_a_head,
             caption=caption,
         )
         return item.model_copy(update={"warp": stored})
@@ -109,7 +116,7 @@ class WarpPlanner:
         carrier, warp, damage = plan_as_directed(
             content, item.direction, size, carrier_of(self.page, item, self.design)
         )
-        return CellWarp(carrier, as_stored(warp), damage, _faces_cut(content, warp, size) if damage.faces > 0.01 else 0)
+        return CellWarp(carrier, as_stored(warp), damage, *_cuts(content, warp, size, damage))
 
 
 def fingerprint(value: object) -> str:
@@ -122,6 +129,11 @@ def magnification(warp: Warp, source_size: Size, size: Size) -> float:
     return float((filled * size / np.maximum(shown * source_size, 1e-9)).max())
 
 
-def _faces_cut(content: Content, warp: Warp, size: Size) -> int:
-    shown = footprint(warp, content.size, size, content.visibility).shown
-    return int((content.box_means(shown, content.faces) < WHOLE_FACE).sum())
+def _cuts(content: Content, warp: Warp, size: Size, damage: Damage) -> tuple[int, bool]:
+    """Return how many faces are cut, and whether a large head is."""
+    if not len(content.heads) or damage.total < 0.005:
+        return 0, False
+    shown, heads = footprint(warp, content.size, size, content.visibility).shown, content.heads.clip(0, 1)
+    faces = int((content.box_means(shown, content.faces) < WHOLE_FACE).sum()) if damage.faces > 0.01 else 0
+    is_cut = (content.box_means(shown, heads) < WHOLE_HEAD) & (heads[:, 3] - heads[:, 1] > NOTABLE_HEAD)
+    return faces, bool(is_cut.any())  # waits for the device

@@ -1,7 +1,7 @@
 """All that is decided of a page before it is drawn: its warps, its captions and its other text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class PlannedPage:
     captions: Captions
     lettered: str  # a fingerprint of all that decides where its text goes, but for the analyses
     title_spot: Window | None = None
+    _warps: dict[int, CellWarp] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, page: Page, design: Design, photos: Mapping[int, ScoredPhoto], device: Device) -> "PlannedPage":
@@ -63,15 +64,22 @@ class PlannedPage:
         return self.planner.design
 
     def warp_of(self, item: PhotoItem) -> CellWarp:
-        return self.planner.warp_of(item, self.photos[item.photo_id])
+        if item.id not in self._warps:
+            self._warps[item.id] = self.planner.warp_of(item, self.photos[item.photo_id])
+        return self._warps[item.id]
+
+    def warps(self) -> list[CellWarp]:
+        """Return those of all its photos, from back to front."""
+        items = self.page.photo_items
+        list(each(device_namespace(self.planner.device), self.warp_of, [i for i in items if i.id not in self._warps]))
+        return list(map(self.warp_of, items))
 
     def cells(self) -> list[Cell]:
         """Return the cells from back to front, without drawing them."""
         items, numbers = self.page.photo_items, self.page.cell_numbers()
-        warps = each(device_namespace(self.planner.device), self.warp_of, items)
         return [
             self.cell(self.page, item, numbers[item.id], self.design, found)
-            for item, found in zip(items, warps, strict=True)
+            for item, found in zip(items, self.warps(), strict=True)
         ]
 
     def cell(self, page: Page, item: PhotoItem, number: int, output: Design, found: CellWarp) -> Cell:

@@ -48,7 +48,8 @@ def test_upload_restyle_and_download_what_the_api_makes(visit, folder):
     editor = collage.Editor(collage.arrange(files, gap=20))
     editor.resize((2400, 2400))
     assert np.array_equal(downloaded := decoded(visit.download()), editor.project.render().image)
-    assert mean_difference(Image.fromarray(downloaded).resize((1600, 1600)), visit.picture()) < 3
+    shown = visit.picture()
+    assert mean_difference(Image.fromarray(downloaded).resize(shown.shape[1::-1]), shown) < 3
     expect(visit.page.get_by_text("Before you print")).to_be_in_viewport()
 
 
@@ -210,7 +211,7 @@ def test_prints_and_text_move_turn_and_resize(visit):
     start = visit.project().pages[0]
     stage = visit.page.locator(".stage").bounding_box()
     for item in start.text_items[0], start.photo_items[-1]:
-        x, y = visit.middle(cell(item.id))
+        x, y = np.array(item.placement.middle) * stage["width"] / 3600 + (stage["x"], stage["y"])
         to = (x, stage["y"] + 30) if item.kind == "text" else (x + 30, y)
         visit.change(lambda: visit.drag((x, y), to))  # noqa: B023
         visit.settle()
@@ -249,7 +250,8 @@ def test_a_book_is_edited_in_spreads(visit):
 
 DROP = """async (target, files) => {
   const dataTransfer = new DataTransfer();
-  for (const [name, data] of files) dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt())], name));
+  for (const [name, data] of files)
+    dataTransfer.items.add(new File([Uint8Array.from(atob(data), (letter) => letter.charCodeAt())], name));
   target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, composed: true, cancelable: true }));
 }"""
 

@@ -46,7 +46,7 @@ class Action(BaseModel):
 def apply(editor: Editor, action: Action) -> None:
     """Take the step, on an editor that is turned to the action's page."""
     match action.kind:
-        case "shuffle" | "add_page" | "delete_page" as kind:
+        case "add_page" | "delete_page" as kind:
             getattr(editor, kind)()
         case "move_page":
             editor.move_page(editor.page, min(max(editor.page + int(action.by), 0), len(editor.project.pages) - 1))

@@ -131,7 +131,9 @@ def _do(saved: SavedCollage, action: Action, page: int | None) -> int | None:
             editor = saved.editor(page)
             if action.page not in (None, editor.current_page.id) and action.kind not in actions.BLIND:
                 raise CollageError("That page is no longer there.")
-            if action.kind == "adopt":
+            if action.kind == "shuffle":
+                editor.adopt(saved.shuffled(page))
+            elif action.kind == "adopt":
                 name, found = pictures.alternatives(saved, editor)
                 if name != action.value or not 0 <= (action.other or 0) < len(found):
                     raise CollageError("The page has changed since those layouts were found. Find some again.")
@@ -150,6 +152,12 @@ def page_picture(saved: Saved, page: int, version: str, side: int) -> Response:
     now, side = pictures.versions(editor.project)[editor.page], min(max(side, 16), pictures.PREVIEW_SIDE)
     data, kind = pictures.page_picture(saved, editor.project, editor.page, now, side)
     return Response(data, media_type=kind, headers=LASTING if now == version else None)
+
+
+@router.post("/collages/{id}/pages/{page}/next-shuffle")
+def prepare_shuffle(saved: Saved, page: int) -> None:
+    with suppress(CollageError):  # the click will say why
+        saved.shuffled(page)
 
 
 @router.get("/collages/{id}/cover")

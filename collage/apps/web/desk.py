@@ -46,7 +46,7 @@ class Desk:
         key = locker.folder.name, id
         with self._lock:
             work = self._alive.get(key)
-            if work is None or work.is_discarded:
+            if work is None:
                 work = self._alive[key] = kind(locker, id, self.machine)
             work.used, self._open[key] = time.monotonic(), work
             for oldest in sorted(self._open, key=lambda key: -self._open[key].used)[MOST_OPEN:]:
@@ -54,9 +54,10 @@ class Desk:
         return work  # type: ignore[return-value]
 
     def collage(self, locker: Locker, id: str) -> SavedCollage:
-        if not (COLLAGE_ID.fullmatch(id) and (locker.folder / "work" / id / RECORD).exists()):
-            raise Gone
-        return self.work(SavedCollage, locker, id)
+        with locker.lock:
+            if not (COLLAGE_ID.fullmatch(id) and (locker.folder / "work" / id / RECORD).exists()):
+                raise Gone
+            return self.work(SavedCollage, locker, id)
 
     def collage_ids(self, locker: Locker) -> list[str]:
         """The latest first."""
@@ -75,12 +76,12 @@ class Desk:
         return saved
 
     def discard(self, locker: Locker, id: str) -> None:
-        with self._lock:
-            self._open.pop((locker.folder.name, id), None)
-            work = self._alive.pop((locker.folder.name, id), None)
-        if work:
-            work.discard()
-        else:
+        with locker.lock:
+            with self._lock:
+                self._open.pop((locker.folder.name, id), None)
+                work = self._alive.pop((locker.folder.name, id), None)
+            if work:
+                work.is_discarded = True  # for the requests that still hold it
             locker.delete(id)
         del work
         give_memory_back()

@@ -43,7 +43,8 @@ def take(saved: SavedCollage, tab: str, key: str) -> None:
             if role == "photos":
                 raise
             notices.append(f"Could not use {uploads[0].file.name}. {error}")
-        changes: dict[str, Any] = {"waiting": [each for each in saved.record.waiting if each not in uploads]}
+        taken = {upload.key for upload in uploads}
+        changes: dict[str, Any] = {"waiting": [each for each in saved.record.waiting if each.key not in taken]}
         if role in ("project", "photos", "replace") and project:
             changes["has_samples"] = False
         if project:

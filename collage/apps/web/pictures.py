@@ -14,7 +14,7 @@ from collage.apps.web.saved_collage import SavedCollage
 from collage.project.editor import Editor
 from collage.project.project import Project
 
-PREVIEW_SIDE, SPREAD_SIDE, THUMBNAIL_SIDE = 1600, 1100, 300
+PREVIEW_SIDE, THUMBNAIL_SIDE = 2000, 300  # the first is the most; the browser asks for what its screen shows
 ALTERNATIVES = 4
 Value = TypeVar("Value")
 

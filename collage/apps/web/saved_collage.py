@@ -1,6 +1,7 @@
 """A collage on the server, which is the one truth. Each step is a plan on disk, and undo goes back through them."""
 
 import itertools
+import threading
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +37,8 @@ class SavedCollage(Work[CollageRecord]):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._project: Project | None = None
+        self._shuffling = threading.Lock()
+        self._shuffled: tuple[tuple[Project, int], Project] | None = None
         self._pictures: dict[File, Photo] = {}
         self.drawn = cachetools.LRUCache[Any, Any](64)  # pictures and alternatives, which `pictures.remembered` keeps
 
@@ -54,6 +57,17 @@ class SavedCollage(Work[CollageRecord]):
         editor, ids = Editor(project), [each.id for each in project.pages]
         editor.page = ids.index(page) if page in ids else 0
         return editor
+
+    def shuffled(self, page: int | None) -> Project:
+        """Return the project with a page shuffled and planned. The browser asks for that ahead of the click."""
+        editor = self.editor(page)
+        asked = editor.project, editor.page
+        with self._shuffling:
+            if self._shuffled is None or self._shuffled[0] != asked:
+                editor.shuffle()
+                editor.project.warnings_at(editor.project.design, editor.page)
+                self._shuffled = asked, editor.project
+            return self._shuffled[1]
 
     def on_receiving(self, upload: Upload) -> dict[str, object]:
         return {"waiting": [*self.record.waiting, upload]}

@@ -104,7 +104,6 @@ def _sheet(editor: Editor, version: str) -> dict[str, Any]:
     return {
         "id": page.id,
         "version": version,
-        "side": pictures.SPREAD_SIDE if design.book else pictures.PREVIEW_SIDE,
         "leaf": editor.current_page.leaf and editor.current_page.leaf.model_dump(exclude={"window"}),
         "isFree": not (page.tiles or page.regions),
         "cells": list(map(cell, page.photo_items)),

@@ -41,6 +41,8 @@ def create_studio(desk: Desk) -> FastAPI:
 
 async def _explained(request: Request, error: Exception) -> Response:
     detail = in_plain_words(error) if isinstance(error, CollageError | ModelError) else "That cannot be done."
+    if isinstance(error, FileNotFoundError):  # it was discarded while this request ran
+        return await _explained(request, Gone())
     if isinstance(error, OSError):
         logging.getLogger(__name__).error("Could not use the store", exc_info=error)
         detail = f"The server could not use its disk: {error.strerror}. What was saved before is safe."

@@ -1,6 +1,5 @@
 """A piece of a visitor's work: a record on disk, and the photos that it names, scored once each."""
 
-import os
 import threading
 import time
 from pathlib import Path
@@ -71,11 +70,6 @@ class Work(Generic[Kept]):
             self.locker.write(self.name_of(RECORD), record.model_dump_json().encode())
         self.record = record
 
-    def touch(self) -> None:
-        """Put off its expiry."""
-        if (self.folder / RECORD).exists():
-            os.utime(self.folder / RECORD)
-
     def receive(self, draft: Path, upload: Upload) -> None:
         """Keep an uploaded file, and note it."""
         with self.lock, self.locker.lock:
@@ -103,12 +97,6 @@ class Work(Generic[Kept]):
         for found in every:
             self._scored[new[found.index]] = found
         return [self._scored[file] for file in files]
-
-    def discard(self) -> None:
-        with self.locker.lock:
-            self.is_discarded = True
-            self.locker.delete(self.id)
-        self._scored.clear()
 
 
 def file_of(photo: ScoredPhoto) -> File:

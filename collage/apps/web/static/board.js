@@ -129,6 +129,10 @@ export class Board {
     }
   }
 
+  #prepareShuffle() {
+    if (!this.isBusy) ask("POST", `${this.link.path}/pages/${this.page}/next-shuffle`).catch(() => {});
+  }
+
   #say(lines) {
     this.messages.say(lines, () => this.draw());
     this.draw();
@@ -138,6 +142,7 @@ export class Board {
     if (this.link.isGone) return this.leave(answer?.refusal);
     const { action, refusal } = answer ?? {};
     if (action && action.page !== this.state?.page) this.chosenPage = null;
+    if (action?.kind === "shuffle" && !refusal) setTimeout(() => this.#prepareShuffle(), 150); // one is seldom the last
     if (action?.kind === "take") this.whyWaiting = refusal;
     else if (action && (refusal || (!this.isBusy && action.kind !== "look"))) this.messages.say(refusal?.split("\n"), () => this.draw());
     this.draw();
@@ -160,18 +165,18 @@ export class Board {
     if (!this.panel) this.#build();
     this.element.dataset.tool = this.mode;
     this.table.style.setProperty("--aspect", state.aspect * state.sheets.length);
-    this.sheets.forEach((sheet, at) => {
-      if (!state.sheets[at]) return sheet.element.remove();
-      if (!sheet.element.parentNode) this.table.append(sheet.element);
-      sheet.show(state.sheets[at]);
-      sheet.element.classList.toggle("current", state.sheets.length > 1 && sheet.data.id === this.page);
-    });
+    this.sheets.forEach(({ element }, at) => (state.sheets[at] ? element.parentNode || this.table.append(element) : element.remove()));
     this.#drawStrip();
     this.undo.disabled = !state.canUndo && !this.isBusy;
     this.redo.disabled = !state.canRedo && !this.isBusy;
     if (this.wasBook !== state.design.book) this.format.value = state.design.book ? "pdf" : "jpg";
     this.wasBook = state.design.book;
     this.panel.fields.show();
+    if (!this.element.isConnected) return;
+    state.sheets.forEach((data, at) => {
+      this.sheets[at].show(data); // last, since it measures its room
+      this.sheets[at].element.classList.toggle("current", state.sheets.length > 1 && data.id === this.page);
+    });
   }
 
   #build() {
@@ -203,7 +208,7 @@ export class Board {
       { role: "toolbar", ariaLabel: "Tools" },
       h("div.group", { role: "group", ariaLabel: "What dragging does" }, Object.entries(MODES).map(tool)),
       h("div.group", {}, this.undo, this.redo),
-      button("Shuffle", () => this.send("shuffle"), { title: "Arrange the unlocked photos anew" }),
+      button("Shuffle", () => this.send("shuffle"), { title: "Arrange the unlocked photos anew", onpointerenter: () => this.#prepareShuffle() }),
       fields.live("span.small.hint", hint),
     );
     const pages = fields.when(() => this.state.pages.length > 1 || this.state.design.book, this.strip, button("Add a page", () => this.send("add_page")));

@@ -8,6 +8,7 @@ import { ROOT } from "./link.js";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOMS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
 const TURNS = { "[": -4, "]": 4 };
+const SIDE_STEP = 200; // pixels; the picture is drawn no larger than the screen shows it
 const STEP = 0.02; // of the canvas, for each press of an arrow
 
 const isBox = ({ outline: [ring, ...others] }) =>
@@ -42,7 +43,9 @@ export class Sheet {
   }
 
   show(data) {
-    const url = `${ROOT}/collages/${this.board.state.id}/pages/${data.id}?version=${data.version}&side=${data.side}`;
+    const { width, height } = this.element.getBoundingClientRect();
+    const side = SIDE_STEP * Math.ceil((Math.max(width, height, 1) * Math.min(devicePixelRatio, 2)) / SIDE_STEP);
+    const url = `${ROOT}/collages/${this.board.state.id}/pages/${data.id}?version=${data.version}&side=${side}`;
     this.data = data;
     this.element.dataset.page = data.id;
     if (this.picture.getAttribute("src") !== url) this.picture.src = url;
