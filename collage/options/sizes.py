@@ -127,12 +127,12 @@ def _length(value: str) -> tuple[float, str | None]:
 
 
 def _number(text: str) -> float:
-    return float(text.replace(",", ".")) if "." in text or "," in text else int(text)
+    return float(text.replace(",", "."))
 
 
 def _pixels(number: float, unit: str | None, dpi: int) -> int:
     if unit in PER_INCH:
         return round(number / PER_INCH[unit] * dpi)
-    if not isinstance(number, int):
+    if number != int(number):
         raise ValueError(f"Pixels are whole numbers. Give {number} a unit: mm, cm or in.")
-    return number
+    return int(number)

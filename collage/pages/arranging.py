@@ -4,7 +4,6 @@ import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -28,6 +27,7 @@ from collage.pages.fitting import content_of, damage_matrix
 from collage.pages.items import PhotoItem
 from collage.pages.page import Page
 from collage.pages.picking import alike_pairs
+from collage.photos import dates
 from collage.photos.album import ScoredPhoto
 
 if TYPE_CHECKING:  # only shapes and piles need these, and their imports are slow
@@ -72,7 +72,8 @@ class Arranger:
         as_added = sorted(items, key=lambda item: item.photo_id)
         if self.design.order == "given":
             return as_added
-        return sorted(as_added, key=lambda item: self.photos[item.photo_id].original.taken or datetime.max)
+        times = dates.instants([self.photos[item.photo_id].original.taken for item in as_added])
+        return [as_added[at] for at in np.argsort(times, kind="stable")]
 
     def layouts(
         self, page: Page, choices: int = 1, position: Position = "anywhere", *, same_cells: bool = False

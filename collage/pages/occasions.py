@@ -5,10 +5,10 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import PurePath
 
 from collage.options.text import tidy
+from collage.photos import dates
 from collage.photos.album import ScoredPhoto
 from collage.text.dates import span_in_words
 
@@ -35,13 +35,14 @@ class Occasion:
 
 def in_time_order(photos: Sequence[ScoredPhoto]) -> list[ScoredPhoto]:
     """A photo without a date follows the others of its folder or, if none has one, all the photos that do."""
-    latest: dict[PurePath, datetime] = {}
-    for photo in photos:
+    times = dict(zip(photos, dates.instants([photo.original.taken for photo in photos]), strict=True))
+    latest: dict[PurePath, float] = {}
+    for photo, time in times.items():
         if photo.original.taken:
-            latest[_folder(photo)] = max(photo.original.taken, latest.get(_folder(photo), datetime.min))
+            latest[_folder(photo)] = max(time, latest.get(_folder(photo), -math.inf))
 
-    def place(photo: ScoredPhoto) -> tuple[datetime, bool, int]:
-        return photo.original.taken or latest.get(_folder(photo), datetime.max), not photo.original.taken, photo.index
+    def place(photo: ScoredPhoto) -> tuple[float, float, int]:
+        return min(times[photo], latest.get(_folder(photo), math.inf)), times[photo], photo.index
 
     return sorted(photos, key=place)
 
@@ -110,7 +111,8 @@ def _hours(first: ScoredPhoto, second: ScoredPhoto) -> float:
     """Undated photos belong together, and apart from those with a date."""
     start, end = first.original.taken, second.original.taken
     if start and end:
-        return abs((end - start).total_seconds()) / 3600
+        earlier, later = sorted(dates.instants([start, end]))
+        return (later - earlier) / 3600
     return math.inf if start or end else 0.0
 
 

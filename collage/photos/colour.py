@@ -3,6 +3,7 @@
 import functools
 import io
 import struct
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -13,42 +14,94 @@ from collage.photos.formats import exif_of
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
 SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
-# The chromaticities of red, green and blue, for spaces that files name without a profile. All have white at D65.
+Point = tuple[float, float]
+# The chromaticities of red, green and blue, by their numbers in ITU-T H.273. All have white at D65.
 PRIMARIES = {
-    "sRGB": ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)),
-    "Adobe RGB": ((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)),
-    "Display P3": ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),
-    "BT.2020": ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)),
+    1: ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)),  # sRGB
+    9: ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)),  # BT.2020
+    11: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),  # DCI-P3, whose own white a viewer adapts to
+    12: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),  # Display P3
 }
 D65 = (0.3127, 0.3290)
-HEIF_PRIMARIES = {9: "BT.2020", 12: "Display P3"}
-ADOBE_GAMMA = 563 / 256
+CURVES: dict[int, float | str] = {4: 2.2, 5: 2.8, 8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}  # viewers show others as sRGB's
+PAPER_WHITE_NITS, PAPER_WHITE_HLG = 203, 0.265  # by ITU-R BT.2408
+KNEE = 0.6  # of paper white: from here on, HDR highlights are rolled off
 LINEAR_STEPS = 2**16 - 1
+# Solid inks on coated paper, in sRGB, by whether there is cyan, magenta and yellow. Black ink darkens any of them.
+INKS = np.array(
+    [
+        [[(255, 255, 255), (255, 242, 0)], [(236, 0, 140), (237, 28, 36)]],
+        [[(0, 174, 239), (0, 166, 81)], [(46, 49, 146), (54, 54, 57)]],
+    ],
+    np.float32,
+)
+BLACK_INK = np.array([35, 31, 32], np.float32) / 255
 
 
-def declared_space(image: Image.Image) -> bytes | str | None:
-    """Return the image's ICC profile, or else the name of the space that it says it is in."""
-    profile = image.info.get("icc_profile")
-    if profile:
+class Space(NamedTuple):
+    """RGB that a file describes without a profile. The `curve` is a gamma, or sRGB, PQ or HLG."""
+
+    primaries: tuple[Point, ...] = PRIMARIES[1]
+    white: Point = D65
+    curve: float | str = "sRGB"
+
+
+ADOBE_RGB = Space(((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)), curve=563 / 256)
+
+
+def declared_space(image: Image.Image) -> bytes | Space | None:
+    """Return the image's ICC profile, or else the space that it says it is in. A profile cannot describe HDR."""
+    codes, profile = image.info.get("nclx_profile") or {}, image.info.get("icc_profile")
+    space = Space(
+        PRIMARIES.get(codes.get("color_primaries", 1), PRIMARIES[1]),
+        curve=CURVES.get(codes.get("transfer_characteristics", 0), "sRGB"),
+    )
+    if profile and space.curve not in ("PQ", "HLG"):
         return bytes(profile)
+    if image.format == "PNG" and not codes and "srgb" not in image.info:
+        space = _of_png(image.info)
     exif = exif_of(image) if image.format in ("JPEG", "MPO") else Image.Exif()
     if ExifTags.IFD.Exif in exif:
         has_index = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
         if has_index and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
-            return "Adobe RGB"  # this is how cameras mark it
-    return HEIF_PRIMARIES.get(image.info.get("nclx_profile", {}).get("color_primaries"))
+            return ADOBE_RGB  # this is how cameras mark it
+    return None if space == Space() else space
 
 
-def to_srgb(image: Image.Image, space: bytes | str | None) -> Image.Image:
+def _of_png(info: dict[Any, Any]) -> Space:
+    """A gamma of about 2.2 is how most programs write sRGB. Values that no display has count as none."""
+    space, gamma, points = Space(), info.get("gamma", 0), np.array(info.get("chromaticity", ()))
+    if 0.1 <= gamma <= 10 and abs(1 / gamma - 2.2) > 0.05:
+        space = space._replace(curve=1 / gamma)
+    if len(points) == 8 and points[1::2].min() > 0 and points.max() <= 1:
+        white, *primaries = ((x, y) for x, y in points.reshape(4, 2).tolist())
+        is_a_triangle = abs(np.linalg.det(np.column_stack([primaries, np.ones(3)]))) > 0.01
+        if is_a_triangle and not np.allclose([white, *primaries], [D65, *PRIMARIES[1]], atol=0.002):
+            space = space._replace(primaries=tuple(primaries), white=white)
+    return space
+
+
+def to_srgb(image: Image.Image, space: bytes | Space | None) -> Image.Image:
     """Take mode L, RGB or CMYK; return RGB."""
     transform = _transform(space, image.mode) if isinstance(space, bytes) else None
     if transform:
         return transform.apply(image)
-    if isinstance(space, str) and image.mode == "RGB":
+    if image.mode == "CMYK":
+        return _as_ink(image)
+    if isinstance(space, Space):
         to_linear, matrix, from_linear = _tables(space)
-        linear: np.ndarray = cv2.transform(cv2.LUT(np.asarray(image), to_linear), matrix)
+        linear: np.ndarray = cv2.transform(cv2.LUT(np.asarray(image.convert("RGB")), to_linear), matrix)
         return Image.fromarray(from_linear[linear])
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _as_ink(image: Image.Image) -> Image.Image:
+    """Mix the solid inks by the area that each covers, as Neugebauer's model does."""
+    *shares, black = np.moveaxis(np.asarray(image)[..., None] / np.float32(255), 2, 0)
+    mixed = np.einsum(
+        "...c,...m,...y,cmyk->...k", *(np.dstack([1 - each, each]) for each in shares), INKS, optimize=True
+    )
+    return Image.fromarray(np.rint(mixed * (1 - black * (1 - BLACK_INK))).astype(np.uint8))
 
 
 @functools.lru_cache(maxsize=32)
@@ -65,15 +118,33 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     return transform
 
 
-@functools.cache
-def _tables(space: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@functools.lru_cache(maxsize=32)
+def _tables(space: Space) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    to_linear, srgb = (LINEAR_STEPS * _linear(curve) for curve in (space.curve, "sRGB"))
+    from_linear = np.rint(np.interp(np.arange(LINEAR_STEPS + 1), srgb, np.arange(256))).astype(np.uint8)
+    matrix = np.linalg.solve(_to_xyz(Space()), _to_xyz(space))
+    matrix /= matrix.sum(1, keepdims=True).clip(1e-3)  # so that its white stays white
+    return np.rint(to_linear).astype(np.uint16), matrix, from_linear
+
+
+def _linear(curve: float | str) -> np.ndarray:
+    """Return the light of each of the 256 levels, from 0 to 1. PQ and HLG are those of ITU-R BT.2100."""
     levels = np.linspace(0, 1, 256)
-    srgb = np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    to_linear = np.rint(LINEAR_STEPS * (levels**ADOBE_GAMMA if space == "Adobe RGB" else srgb)).astype(np.uint16)
-    from_linear = np.rint(np.interp(np.arange(LINEAR_STEPS + 1), LINEAR_STEPS * srgb, np.arange(256))).astype(np.uint8)
-    return to_linear, np.linalg.solve(_to_xyz("sRGB"), _to_xyz(space)), from_linear
+    if curve == "sRGB":
+        return np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    if not isinstance(curve, str):
+        return levels**curve
+    if curve == "PQ":
+        root = levels ** (1 / 78.84375)
+        light = (
+            10_000 / PAPER_WHITE_NITS * ((root - 0.8359375).clip(0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593018)
+        )
+    else:
+        scene = np.where(levels <= 0.5, levels**2 / 3, (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+        light = (scene / PAPER_WHITE_HLG) ** 1.2
+    return np.where(light < KNEE, light, 1 - (1 - KNEE) * np.exp((KNEE - light) / (1 - KNEE)))
 
 
-def _to_xyz(space: str) -> np.ndarray:
-    *columns, white = (np.array([x, y, 1 - x - y]) / y for x, y in (*PRIMARIES[space], D65))
+def _to_xyz(space: Space) -> np.ndarray:
+    *columns, white = (np.array([x, y, 1 - x - y]) / y for x, y in (*space.primaries, space.white))
     return np.transpose(columns) * np.linalg.solve(np.transpose(columns), white)

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from carriers.sizes import Size
-from collage.photos.colour import declared_space, to_srgb
+from collage.photos.colour import Space, declared_space, to_srgb
 from collage.photos.formats import exif_of
 
 BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
@@ -83,7 +83,7 @@ def reduction_for(scale: float) -> int:
     return 2 ** max(0, math.floor(-math.log2(scale)))
 
 
-def _on_white(image: Image.Image, space: bytes | str | None) -> Image.Image:
+def _on_white(image: Image.Image, space: bytes | Space | None) -> Image.Image:
     if "A" not in image.mode:
         return to_srgb(image, space)
     on_white = Image.new("RGB", image.size, "white")

@@ -12,13 +12,14 @@ from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
 from carriers.retargeting import check_image
 from collage.errors import PhotoError
+from collage.photos import dates
 from collage.photos.decode import Pixels, decode, reduction_for
 from collage.photos.descriptions import description_of
-from collage.photos.formats import HEAD, exif_of, open_encoded, refuse_other_media, with_end_marker
+from collage.photos.formats import HEAD, open_encoded, refuse_other_media, with_end_marker
 from collage.photos.pixel_cache import PixelCache
 from collage.photos.sources import EarlierCollage, Source, file_of
 from collage.photos.stamps import Stamp, stamp_of
@@ -65,7 +66,7 @@ class Photo:
         """Return the same photo, turned further clockwise."""
         self.check_unchanged()
         other = Photo(self.source, self.name, (self.turn + degrees) % 360)
-        other.file = self.file
+        other.file, other.taken_by_sidecar = self.file, self.taken_by_sidecar
         return other
 
     def digest(self) -> str:
@@ -129,13 +130,14 @@ class Photo:
 
     @functools.cached_property
     def taken(self) -> datetime | None:
-        """The time of capture by the camera's clock, if the file has it."""
+        """The time of capture by the clock of its place, with a zone if that is known."""
         with self._reading():
-            details = exif_of(self._open()).get_ifd(ExifTags.IFD.Exif)
-        try:
-            return datetime.strptime(str(details.get(ExifTags.Base.DateTimeOriginal))[:19], "%Y:%m:%d %H:%M:%S")
-        except ValueError:
-            return None
+            return dates.from_exif(self._open()) or self.taken_by_sidecar or dates.from_name(self.name)
+
+    @functools.cached_property
+    def taken_by_sidecar(self) -> datetime | None:
+        """A plan stores this, since the sidecar does not travel with it."""
+        return dates.from_sidecar(self.path) if self.path else None
 
     @functools.cached_property
     def description(self) -> str:

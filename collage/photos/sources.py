@@ -19,7 +19,17 @@ from collage.photos.signature import is_collage
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
 MOST_PHOTOS = 2_000
-CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
+CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "ehthumbs.db", "system volume information", "lost+found"}
+CLUTTER |= {
+    "#recycle",
+    "@recycle",
+    "$recycle.bin",
+    "recycler",
+    "#snapshot",
+    "@recently-snapshot",
+    "network trash folder",
+}
+SIDECARS = (".json", ".xmp", ".aae", ".thm", ".lrv", ".pp3", ".dop", ".on1", ".acr", ".lnk", ".synophoto")
 
 
 @dataclass(frozen=True)
@@ -48,8 +58,8 @@ def expand(photos: Source | Iterable[Source], folder: Path = Path()) -> list[Sou
 
 
 def is_clutter(name: str) -> bool:
-    """Tell whether a file or folder of this name is the operating system's rather than the user's."""
-    return name.startswith(".") or name.lower() in CLUTTER
+    """Tell whether a file or folder of this name is a system's or an editor's, rather than the user's."""
+    return name.startswith(".") or name.lower() in CLUTTER or name.lower().endswith(SIDECARS)
 
 
 def is_other_media(path: Path) -> bool:
@@ -95,17 +105,35 @@ def _matches(name: Path, folder: Path) -> list[Source]:
     if os.path.isdir(path):
         found = _files(path)
     elif not os.path.lexists(path) and (matches := glob.glob(str(name), root_dir=folder, recursive=True)):
-        paths = [folder / match for match in matches if not is_clutter(Path(match).name)]
+        paths = [folder / match for match in matches if not _has_clutter(Path(match), name)]
         found = list({file for match in paths for file in (_files(match) if match.is_dir() else [match])})
     else:
-        return [] if name.name.startswith("._") or name.name.lower() in {*CLUTTER, ".ds_store"} else [path]
+        is_sidecar = name.suffix.lower() in SIDECARS and os.path.isfile(path)  # as a shell's * brings it
+        return (
+            [] if is_sidecar or name.name.startswith("._") or name.name.lower() in {*CLUTTER, ".ds_store"} else [path]
+        )
     return [EarlierCollage(file) if is_collage(file) else file for file in in_natural_order(found[: MOST_PHOTOS + 1])]
 
 
+def _has_clutter(match: Path, pattern: Path) -> bool:
+    return any(is_clutter(part) for part in match.parts if part not in pattern.parts)
+
+
 def _files(folder: Path) -> list[Path]:
+    """Links are followed, but no folder is entered twice, and none that holds this one."""
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not is_clutter(name)]
+    root = Path(os.path.realpath(folder))
+    seen = {root, *root.parents}
+
+    def is_new(path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        if real in seen or (path.is_symlink() and real.is_relative_to(root)):
+            return False
+        seen.add(real)
+        return True
+
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in sorted(folders) if not is_clutter(name) and is_new(Path(parent, name))]
         files += [Path(parent, name) for name in names if not is_clutter(name)]
         if len(files) > MOST_PHOTOS:
             break

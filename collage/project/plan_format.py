@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -27,6 +28,7 @@ class File(Checked):
     path: str = Field(max_length=4096)
     sha256: str
     turn: Literal[0, 90, 180, 270] = 0
+    taken: datetime | None = None  # by a sidecar
 
 
 class Plan(Checked):

@@ -93,7 +93,7 @@ def to_json(stored: PlanWithPhotos, refer: Callable[[Photo], tuple[str, str]]) -
 
     def file_for(photo: Photo) -> File:
         path, digest = refer(photo)
-        return File.checked(path=path, sha256=digest, turn=photo.turn)
+        return File.checked(path=path, sha256=digest, turn=photo.turn, taken=photo.taken_by_sidecar)
 
     photos = {id: file_for(photo) for id, photo in stored.photos.items()}
     background, logo = (picture and file_for(picture) for picture in (stored.background, stored.logo))
@@ -153,6 +153,8 @@ def _with_photos(text: bytes, find: Callable[[str], tuple[str | bytes, str]]) ->
 
     def verified(file: File) -> Photo:
         photo = Photo(*find(file.path), file.turn)
+        if file.taken:
+            photo.taken_by_sidecar = file.taken
         try:
             if photo.digest() != file.sha256:
                 faults.append(f"{photo.name} has changed since the plan was saved.")

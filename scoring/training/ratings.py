@@ -64,7 +64,7 @@ def read_ratings(path: Path) -> Ratings:
 def _rows(path: Path) -> dict[int, dict[str, str]]:
     """Return the rows that are not empty, by line number."""
     try:
-        header, lines = read_table(path)
+        header, lines = read_table(path, "rater")
     except ValueError as error:
         raise RatingsError(str(error)) from error
     wrong = [name for name in COLUMNS if name not in header]

@@ -189,7 +189,7 @@ def test_editing_keeps_the_book_whole(photos, book):
         reopened = collage.open_project(editor.project.bundle())
         numbers = [page.leaf.number for page in reopened.pages if page.leaf]
         assert editor.project is not before and numbers == list(range(len(reopened.pages) * reopened.design.book))
-        assert np.array_equal(reopened.render(page=1).image, editor.project.render(page=1).image)
+        assert np.array_equal(reopened.render(page=-1).image, editor.project.render(page=-1).image)
 
 
 def test_a_spread_that_loses_its_place_goes_within_the_margins(photos):

@@ -12,6 +12,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from collage.errors import PhotoError
 from collage.photos.photo import Photo
+from tests.pdfs import cmyk_profile
 from tests.pictures import clouds, encoded, mean_difference
 
 PICTURE = clouds(96, 64)
@@ -46,7 +47,7 @@ def by_opencv(extension, depth, *settings):
 other = Image.fromarray(255 - PICTURE)
 FILES = {
     "progressive": lambda: encoded(PICTURE, "JPEG", quality=95, progressive=True),
-    "CMYK": lambda: encoded(Image.fromarray(PICTURE).convert("CMYK"), "JPEG", quality=98),
+    "CMYK": lambda: encoded(Image.fromarray(PICTURE).convert("CMYK"), "JPEG", quality=98, icc_profile=cmyk_profile()),
     "MPO": lambda: encoded(PICTURE, "MPO", quality=95, save_all=True, append_images=[other]),
     "Ultra HDR": lambda: JPEG + encoded(other.convert("L").reduce(4), "JPEG"),
     "motion photo": lambda: JPEG + MP4,

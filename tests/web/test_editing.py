@@ -49,7 +49,8 @@ def test_upload_restyle_and_download_what_the_api_makes(visit, folder):
     editor.resize((2400, 2400))
     assert np.array_equal(downloaded := decoded(visit.download()), editor.project.render().image)
     shown = visit.picture()
-    assert mean_difference(Image.fromarray(downloaded).resize(shown.shape[1::-1]), shown) < 3
+    assert mean_difference(editor.project.preview(len(shown)).image, shown) < 3  # a JPEG's error
+    assert mean_difference(Image.fromarray(downloaded).resize(shown.shape[1::-1]), shown) < 5
     expect(visit.page.get_by_text("Before you print")).to_be_in_viewport()
 
 

@@ -1,16 +1,15 @@
-"""Read and check the jobs of a batch."""
+"""Check the jobs of a batch."""
 
-import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
 from collage.api import checked_options
+from collage.apps.batch.job_files import Entry
 from collage.errors import CollageError
 from collage.options import CollageOptions, styles
 from collage.options.checked import Checked
@@ -19,11 +18,9 @@ from collage.photos.sources import expand, in_natural_order, is_clutter
 from collage.project import destinations
 from collage.project.saving import Target, page_count
 from collage.render import encoding
-from scoring.tables import read_table, read_text
 
 MOST_JOBS = 200_000
 MOST_SHOWN = 10  # warnings in a line for people; the result itself has all
-Entry = tuple[int, Mapping[str, Any] | str]  # a line's number, and its fields or why they cannot be read
 
 
 class Permissions(Checked):
@@ -92,18 +89,6 @@ class JobResult:
         warnings = "".join(f"; warning: {warning}" for warning in self.warnings[:MOST_SHOWN])
         more = f"; {len(self.warnings) - MOST_SHOWN} more warnings" * (len(self.warnings) > MOST_SHOWN)
         return f"{self.status}: {self.output}, {self.seconds:.2f} s, damage {self.damage:.3f}{skipped}{warnings}{more}"
-
-
-def read_entries(path: Path) -> list[Entry]:
-    if path.is_dir():
-        raise CollageError(f"{path} is a folder. Give a job file, or add --each-folder.")
-    try:
-        entries = list(_csv_entries(path) if path.suffix.lower() in (".csv", ".tsv") else _json_entries(path))
-    except ValueError as error:
-        raise CollageError(str(error)) from error
-    if not entries:
-        raise CollageError(f"{path.name} has no jobs.")
-    return entries
 
 
 def folder_jobs(parent: Path, destination: Path | None = None, extension: str = "jpg") -> list[dict[str, Any]]:
@@ -217,30 +202,3 @@ def _path(field: str, value: Any) -> Path:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise CollageError(f"The job's {field} must be a path, not {value!r}." if value else f"The job has no {field}.")
     return Path(os.path.expanduser(value.strip().replace("\\", "/")))
-
-
-def _json_entries(path: Path) -> Iterator[Entry]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            try:
-                fields = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                yield number, f"This line is not one JSON object: {error}."
-            else:
-                yield number, fields if isinstance(fields, dict) else "This line is not one JSON object."
-
-
-def _csv_entries(path: Path) -> Iterator[Entry]:
-    names, rows = read_table(path)
-    if "output" not in names:
-        raise ValueError(f"The first line of {path.name} must name the columns, among them photos and output.")
-    for number, row in rows.items():
-        fields: dict[str, Any] = {"photos": []}
-        for name, cell in zip_longest(names, row, fillvalue=""):
-            if re.fullmatch(r"photos?[\s_]*\d*", name):
-                fields["photos"] += filter(
-                    str.strip, [cell] if os.path.exists(path.parent / cell) else re.split(r"[|;\n]", cell)
-                )
-            elif cell:
-                fields[name] = cell
-        yield number, f"{fields['']!r} is in a column that has no name." if "" in fields else fields

@@ -13,7 +13,8 @@ from typing import Any, Unpack
 
 from carriers.backend.launch import CORES
 from collage.apps.batch import work
-from collage.apps.batch.jobs import BatchJob, JobResult, checked_jobs, read_entries
+from collage.apps.batch.job_files import read_entries
+from collage.apps.batch.jobs import BatchJob, JobResult, checked_jobs
 from collage.apps.batch.pools import DaskPool, LocalPool
 from collage.errors import CollageError
 from collage.options import MachineKeywords, MachineOptions
@@ -45,7 +46,7 @@ def batch(
 
     Parameters
     ----------
-    jobs : a .jsonl or .csv file, or dictionaries with "photos", "output" and any options of `arrange`.
+    jobs : a file of JSON or a table, or dictionaries with "photos", "output" and any options of `arrange`.
     defaults : options for the jobs that do not give them.
     workers : jobs at once on this machine. By default, one a core.
     scheduler : the address of a Dask scheduler, to run there instead.

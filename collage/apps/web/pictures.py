@@ -35,7 +35,7 @@ def encoded(image: np.ndarray) -> tuple[bytes, str]:
     """Return a picture for the screen, and its media type."""
     if image.shape[2] == 4:
         return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGBA2BGRA))[1].tobytes(), "image/png"
-    settings = [cv2.IMWRITE_JPEG_QUALITY, 90]
+    settings = [cv2.IMWRITE_JPEG_QUALITY, 90, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), settings)[1].tobytes(), "image/jpeg"
 
 

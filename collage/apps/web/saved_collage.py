@@ -105,6 +105,8 @@ class SavedCollage(Work[CollageRecord]):
         if faults:
             raise CollageError("\n".join(["The collage has photos that cannot be read.", *faults[:20]]))
         photos = {id: replace(photo, index=id) for id, photo in zip(plan.photos, scored, strict=True)}
+        for id, stored in plan.photos.items():
+            photos[id].original.taken_by_sidecar = stored.taken  # type: ignore[union-attr]
         background, logo = (self.picture(file(each)) if each else None for each in (plan.background, plan.logo))
         return Project.of(plan, photos, background, logo, self.machine)  # type: ignore[arg-type]
 
