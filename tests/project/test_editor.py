@@ -4,7 +4,7 @@ from PIL import Image
 
 import collage
 from collage.layout.tiles import areas
-from collage.photos import photo as photo_module
+from collage.photos import dates
 from tests.pictures import mean_difference, shown_box
 
 FACE = (180, 70, 90, 100)
@@ -164,8 +164,8 @@ def test_a_pin_does_not_block_removing_another_photo(album, order):
 
 
 def test_dates_are_read_once(folder, monkeypatch):
-    editor, reads, real = collage.Editor(collage.arrange(folder, size=(300, 200))), [], photo_module.exif_of
-    monkeypatch.setattr(photo_module, "exif_of", lambda image: reads.append(image) or real(image))
+    editor, reads, real = collage.Editor(collage.arrange(folder, size=(300, 200))), [], dates.exif_of
+    monkeypatch.setattr(dates, "exif_of", lambda image: reads.append(image) or real(image))
     editor.restyle(order="time", captions="date")
     editor.swap(0, 1)
     editor.project.render()
