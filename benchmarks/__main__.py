@@ -7,8 +7,8 @@ import typer
 
 from benchmarks.common import Kit
 
-PARTS = "quality subjects layouts scoring_quality assessment collage_speed interfaces web throughput carrier_speed"
-PARTS += " methods shapes books ablations"
+PARTS = "quality subjects layouts scoring_quality assessment collage_speed crops interfaces web throughput"
+PARTS += " carrier_speed methods shapes books ablations"
 
 
 def main(kit: Kit) -> None:

@@ -36,7 +36,7 @@ def batch(photos: list[Path], count: int, folder: Path) -> None:
 
     def vips() -> None:
         with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
-            list(pool.map(vips_collage, albums, itertools.repeat(SIZE), outputs))
+            list(pool.map(vips_collage, albums, itertools.repeat(SIZE), outputs, itertools.repeat(1)))
 
     rates = {"ours": count / timed(ours), f"libvips, {CORES} processes": count / timed(vips)}
     print_table([f"{count} jobs", "collages a second"], ([name, f"{rate:.1f}"] for name, rate in rates.items()))

@@ -5,7 +5,7 @@ Both sides are in fractions of the width and height, so that one warp renders at
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import ModuleType
 
@@ -34,6 +34,13 @@ class Warp(ABC):
     @abstractmethod
     def transposed(self) -> "Warp":
         """Return the same warp with x and y exchanged on both sides."""
+
+    def on(self, xp: ModuleType) -> "Warp":
+        """Return the same warp with its arrays in this library."""
+        if xp is self.xp:
+            return self
+        arrays = {name: getattr(self, name) for name in ("columns", "rows", "points") if hasattr(self, name)}
+        return replace(self, **{name: xp.asarray(to_host(array)) for name, array in arrays.items()})  # type: ignore[type-var]
 
     def source_xy(self, source_size: Size, size: Size) -> np.ndarray:
         """Return the source pixel shown by each output pixel, (height, width, 2), NaN where there is none."""

@@ -1,10 +1,12 @@
 from .api import arrange as arrange
 from .api import make as make
 from .api import open_project as open_project
-from .api import retarget as retarget
 from .api import score as score
 from .apps.batch.jobs import JobResult as JobResult
 from .apps.batch.running import batch as batch
+from .crops.fitting import Crop as Crop
+from .crops.running import retarget as retarget
+from .crops.running import retarget_many as retarget_many
 from .errors import CollageError as CollageError
 from .lab.assessment import assess as assess
 from .lab.assessment import assess_damage as assess_damage

@@ -8,11 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Unpack
 
-from carriers.retargeting import fit
 from carriers.sizes import Size
 from collage.errors import CollageError
-from collage.options import CollageOptions, Direction, MachineKeywords, MachineOptions, RetargetOptions
-from collage.options.values import DPI
+from collage.options import CollageOptions, Direction, MachineKeywords, MachineOptions
 from collage.pages import books, free_text, picking
 from collage.pages.arranging import Arranger
 from collage.pages.directing import directions_by_photo
@@ -22,20 +20,18 @@ from collage.photos.album import (
     Given,
     Progress,
     ScoredPhoto,
-    Skipped,
     files_of,
     no_progress,
     open_picture,
     score_all,
-    score_one,
 )
-from collage.photos.masks import read_mask
 from collage.photos.option_files import PICTURES, with_files
 from collage.photos.photo import Photo
 from collage.photos.sources import MOST_PHOTOS, Source, expand
+from collage.photos.twins import without_twins
 from collage.project import plans
 from collage.project.project import Project
-from collage.project.results import Collage, RetargetedPhoto, Scores
+from collage.project.results import Collage, Scores
 from collage.render.printing import output_profile
 from collage.text.fonts import FONT_VARIABLE, fonts_of
 
@@ -99,18 +95,20 @@ def arrange(
     options : the fields of `collage.options.CollageOptions`, such as `size`, `title`, `book` and `directions`,
         and of `collage.options.MachineOptions`: `cache`, `device` and `model_dir`.
     """
-    machine = _machine_among(options)
+    machine = MachineOptions.taken_from(options)
     options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
     background, mark = (open_picture(options.pop(name, None)) for name in PICTURES)
     wanted, sources = checked_options(options), expand(photos)  # type: ignore[arg-type]
     files = [*files_of([*sources, background, mark]), *named]
     scored, skipped = score_all(sources, machine, progress)
-    directions, left_out = directions_by_photo([*scored, *skipped], wanted.directions), list[Skipped]()
+    directions = directions_by_photo([*scored, *skipped], wanted.directions)
+    scored, left_out = without_twins(scored, lambda photo: photo.was_found and photo.index not in directions)
     if wanted.pick:
         required = {photo.index for photo in scored if directions.get(photo.index, Direction()) != Direction()}
         if len(required) > wanted.pick:
             raise CollageError(f"{len(required)} photos have directions, but only {wanted.pick} are to be picked.")
-        scored, left_out = picking.pick(scored, wanted.pick, required)
+        scored, not_picked = picking.pick(scored, wanted.pick, required)
+        left_out += not_picked
     if wanted.repeat and wanted.has_shape:
         scored, sources = _with_repeats(scored, sources, wanted)
     by_id, ids = {photo.index: photo for photo in scored}, itertools.count()
@@ -143,13 +141,6 @@ def _with_repeats(
     return scored + repeats, sources + [sources[photo.index] for photo in again]
 
 
-def _machine_among(keywords: dict[str, Any]) -> MachineOptions:
-    """Take the keywords of `MachineKeywords` out of others, and check them."""
-    return MachineOptions.checked(
-        **{name: keywords.pop(name) for name in MachineOptions.model_fields if name in keywords}
-    )
-
-
 def checked_options(options: dict[str, Any]) -> CollageOptions:
     """Refuse all that can be refused before a photo is read."""
     wanted = CollageOptions.checked(**options)
@@ -175,43 +166,6 @@ def open_project(
     options = MachineOptions.checked(**machine)
     stored = plans.read_bundle(plan) if isinstance(plan, bytes) else plans.read(Path(plan).expanduser())
     return Project.from_plan(stored, options, progress)
-
-
-def retarget(
-    photo: Given,
-    size: Size | str,
-    carrier: str = "auto",
-    *,
-    protect: Source | None = None,
-    remove: Source | None = None,
-    dpi: int = DPI,
-    **settings: Any,
-) -> RetargetedPhoto:
-    """Fit one photo to a new size.
-
-    Parameters
-    ----------
-    protect, remove : masks of what must stay and what must go, with the photo's shape at any resolution.
-        Each is a 2-D array, or a picture that is painted white on black or on transparency.
-    settings : the carrier's own, such as ``exact=True`` for "seam"; and `cache`, `device` and `model_dir`.
-
-    The others are those of `make`.
-    """
-    options = RetargetOptions.checked(size=size, carrier=carrier, dpi=dpi)
-    machine = _machine_among(settings)
-    item = score_one(photo, machine)
-    content = item.analysis.content(
-        item.pixels_for(options.size if remove is None else item.analysis.size, machine.device),  # a crop may close in
-        protect=read_mask(protect, "protect", item.analysis.size),
-        remove=read_mask(remove, "remove", item.analysis.size),
-    )
-    try:
-        fitted = fit(content, options.size, options.carrier, **settings)
-    except ValueError as error:  # a carrier refuses a setting
-        raise CollageError(str(error)) from error
-    return RetargetedPhoto(
-        **vars(fitted), photo=photo, dpi=options.dpi, inches=options.inches, inputs=files_of([item, protect, remove])
-    )
 
 
 def score(

@@ -18,7 +18,8 @@ BACKDROP_CELLS, BACKDROP_BLUR, BACKDROP_BRIGHTNESS = 48, 5.0, 0.9  # chosen by e
 
 
 def render(image: Array, warp: Warp, size: Size) -> Array:
-    """Draw `warp` at `size` from an RGB uint8 image of any resolution, on the device that holds them."""
+    """Draw `warp` at `size` from an RGB uint8 image of any resolution, on the device that holds the image."""
+    warp = warp.on(namespace(image))
     match warp:
         case PadWarp():
             return _padded(image, warp, size)
@@ -33,6 +34,7 @@ def render(image: Array, warp: Warp, size: Size) -> Array:
 def render_premultiplied(colour: Array, alpha: Array, warp: Warp, size: Size) -> Array:
     """Draw `warp` from premultiplied RGB and its 2-D alpha, and return premultiplied RGBA. Fill is transparent."""
     xp = namespace(colour)
+    warp = warp.on(xp)
     output = xp.zeros((size[1], size[0], 4), xp.uint8)
     left, top, right, bottom = _frame_in_pixels(warp, size)
     layers, inner = [colour, xp.repeat(alpha[..., None], 3, 2)], (right - left, bottom - top)

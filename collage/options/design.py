@@ -17,7 +17,7 @@ from collage.options.shapes import Shape
 from collage.options.sites import checked_site, site_of
 from collage.options.sizes import length_in_inches, size_in_inches
 from collage.options.text import TYPEFACES, Align, Font, Language, Words, spelt, system_language
-from collage.options.values import DPI, SIZES, CanvasSize, Colour, Edge, Length, PixelSize
+from collage.options.values import DPI, SIZES, CanvasSize, Colour, Dpi, Edge, Length, PixelSize, Quality
 
 SCALING = (  # with the canvas
     *("gap", "margin", "corners", "background_blur", "border", "lower_edge", "shadow"),
@@ -30,7 +30,7 @@ MOST_PAGES = 2_000
 
 
 class RetargetOptions(Checked):
-    dpi: int = Field(DPI, ge=10, le=4800, description="Pixels to the inch, for sizes on paper and in the file.")
+    dpi: Dpi = DPI
     size: PixelSize = Field(description=SIZES)
     carrier: Carrier = Field("auto", description=f"How a photo is fitted: {', '.join(CHOOSERS + NAMES)}.")
     size_on_paper: Line = Field("", description="Set from the size: its measure, which pixels would round.")
@@ -78,6 +78,7 @@ class Design(RetargetOptions):
     bleed_on_paper: Line = Field("", description="Set from the bleed: its measure, which pixels would round.")
     crop_marks: bool = Field(False, description="In a PDF, mark where to trim, outside the bleed.")
     profile: Profile = Field("", repr=False, description="Convert to the printer's ICC profile, RGB or CMYK: a file.")
+    quality: Quality = None
     background: Colour = Field("#ffffff", description="A colour, or transparent.")
     gradient: Colour | None = Field(None, description="A second colour, which the background turns to at the bottom.")
     background_blur: Length = Field(0, description="Blur the background photo or, without one, the first photo.")

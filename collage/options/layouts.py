@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 
 from collage.options import templates
 from collage.options.checked import ANY_CASE
+from collage.options.paths import named_in
 
 LAYOUTS = ("auto", "rows", "columns", "grid", "hero")  # each is the file of that name in collage/layout
 OVERLAPPING = ("pile", "blend")  # these start from the cells of "auto"
@@ -37,7 +38,7 @@ def with_template_file(options: dict[str, Any], folder: Path = Path()) -> dict[s
     layout = options.get("layout")
     if not isinstance(layout, str | Path) or str(layout).strip().lower() in layout_names():
         return options
-    path = folder / Path(layout).expanduser()
+    path = named_in(folder, layout)
     if not (path.suffix or path.is_file()):
         return options
     text = templates.read(path)

@@ -1,7 +1,7 @@
 """How this machine works. None of it is stored in a plan or taken from an HTTP client."""
 
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import AfterValidator, Field
 
@@ -24,6 +24,11 @@ class MachineOptions(Checked):
     model_dir: Path | None = Field(
         default=None, description="A folder that training wrote, in place of the built-in network."
     )
+
+    @classmethod
+    def taken_from(cls, keywords: dict[str, Any]) -> Self:
+        """Take these options out of other keywords, and check them."""
+        return cls.checked(**{name: keywords.pop(name) for name in cls.model_fields if name in keywords})
 
 
 class MachineKeywords(TypedDict, total=False):

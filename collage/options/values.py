@@ -52,6 +52,8 @@ def _colour(text: str) -> str:
 
 PixelSize = Annotated[tuple[int, int], BeforeValidator(checked_size, json_schema_input_type=str)]
 CanvasSize = Annotated[tuple[int, int], BeforeValidator(checked_canvas, json_schema_input_type=str)]
+Dpi = Annotated[int, Field(ge=10, le=4800, description="Pixels to the inch, for sizes on paper and in the file.")]
+Quality = Annotated[int | None, Field(ge=1, le=100, description="Of a JPEG, WebP or AVIF, from 1 to 100.")]
 Length = Annotated[int, Field(ge=0, le=30_000), BeforeValidator(_length, json_schema_input_type=str)]
 Edge = Annotated[int | str, BeforeValidator(_edge, json_schema_input_type=str)]
 Colour = Annotated[str, ANY_CASE, AfterValidator(_colour)]

@@ -18,9 +18,9 @@ from collage.options import MachineOptions
 from collage.photos import cache
 from collage.photos.decode import Pixels
 from collage.photos.photo import Photo
-from collage.photos.sources import Source, file_of, name_of
+from collage.photos.sources import FoundFile, Source, file_of, name_of
 
-MOST_KEPT = 120  # photos; more working copies would not fit in their cache, and so would only churn it
+MOST_KEPT = 60  # photos; more working copies would not fit in their cache, and so would only churn it
 
 Progress = Callable[[str, int, int], None]  # stage, steps done, steps in all; called on the caller's thread
 
@@ -33,6 +33,7 @@ class ScoredPhoto:
     name: str
     analysis: scoring.Analysis
     original: Photo = field(repr=False)
+    was_found: bool = False  # in a folder, a pattern or an upload, rather than named by itself
     # Its latest warps, and its damage in cells that it was tried in, which an edit need not plan again.
     warps: cachetools.LRUCache[Any, Any] = field(default_factory=lambda: cachetools.LRUCache(4), repr=False)
     damages: cachetools.LRUCache[Any, float] = field(default_factory=lambda: cachetools.LRUCache(64), repr=False)
@@ -127,7 +128,7 @@ def _score(batch: list[tuple[int, Given]], options: MachineOptions, keep: bool) 
         try:
             analysis = cache.load(_content_key(photo), options) if options.cache else None
             if analysis:
-                done.append(ScoredPhoto(index, photo.name, analysis, photo))
+                done.append(ScoredPhoto(index, photo.name, analysis, photo, isinstance(photo.source, FoundFile)))
             else:
                 new.append((index, photo, photo.small_copy()))
                 if not keep:
@@ -144,5 +145,5 @@ def _score(batch: list[tuple[int, Given]], options: MachineOptions, keep: bool) 
     for (index, photo, _), analysis in zip(new, analyses, strict=True):
         if options.cache:
             cache.save(_content_key(photo), analysis, options)
-        done.append(ScoredPhoto(index, photo.name, analysis, photo))
+        done.append(ScoredPhoto(index, photo.name, analysis, photo, isinstance(photo.source, FoundFile)))
     return done

@@ -2,7 +2,9 @@
 
 import functools
 import io
+import re
 import struct
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -15,12 +17,18 @@ SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
 SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
 Point = tuple[float, float]
-# The chromaticities of red, green and blue, by their numbers in ITU-T H.273. All have white at D65.
+# The chromaticities of red, green and blue, by their numbers in ITU-T H.273. A viewer adapts to any white but D65.
 PRIMARIES = {
     1: ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)),  # sRGB
+    4: ((0.67, 0.33), (0.21, 0.71), (0.14, 0.08)),  # NTSC of 1953
+    5: ((0.64, 0.33), (0.29, 0.60), (0.15, 0.06)),  # PAL
+    6: ((0.63, 0.34), (0.31, 0.595), (0.155, 0.07)),  # SMPTE C
+    7: ((0.63, 0.34), (0.31, 0.595), (0.155, 0.07)),
+    8: ((0.681, 0.319), (0.243, 0.692), (0.145, 0.049)),  # film
     9: ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)),  # BT.2020
-    11: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),  # DCI-P3, whose own white a viewer adapts to
+    11: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),  # DCI-P3
     12: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)),  # Display P3
+    22: ((0.63, 0.34), (0.295, 0.605), (0.155, 0.077)),  # EBU 3213
 }
 D65 = (0.3127, 0.3290)
 CURVES: dict[int, float | str] = {4: 2.2, 5: 2.8, 8: 1.0, 16: "PQ", 17: 2.6, 18: "HLG"}  # viewers show others as sRGB's
@@ -50,29 +58,53 @@ ADOBE_RGB = Space(((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)), curve=563 / 256)
 
 
 def declared_space(image: Image.Image) -> bytes | Space | None:
-    """Return the image's ICC profile, or else the space that it says it is in. A profile cannot describe HDR."""
-    codes, profile = image.info.get("nclx_profile") or {}, image.info.get("icc_profile")
-    space = Space(
-        PRIMARIES.get(codes.get("color_primaries", 1), PRIMARIES[1]),
-        curve=CURVES.get(codes.get("transfer_characteristics", 0), "sRGB"),
-    )
-    if profile and space.curve not in ("PQ", "HLG"):
-        return bytes(profile)
-    if image.format == "PNG" and not codes and "srgb" not in image.info:
-        space = _of_png(image.info)
-    exif = exif_of(image) if image.format in ("JPEG", "MPO") else Image.Exif()
-    if ExifTags.IFD.Exif in exif:
-        has_index = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
-        if has_index and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
-            return ADOBE_RGB  # this is how cameras mark it
-    return None if space == Space() else space
+    """Return the image's ICC profile, or else the space that it says it is in. Return None for sRGB."""
+    profile = image.info.get("icc_profile")
+    profile = profile if isinstance(profile, bytes) else b""
+    codes = image.info.get("nclx_profile") or {}
+    named = _named(codes.get("color_primaries", 1), codes.get("transfer_characteristics", 0))
+    for space in named, _named_in(profile):
+        if space.curve in ("PQ", "HLG"):  # which a profile's own curves cannot describe
+            return space
+    if profile:
+        return profile if image.mode != "RGB" or _transform(profile, "RGB") else None
+    if not codes and "srgb" not in image.info:
+        named = _of_png(image.info) if image.format == "PNG" else _of_exif(image)
+    return None if named == Space() else named
+
+
+def _named(primaries: int, curve: int) -> Space:
+    return Space(PRIMARIES.get(primaries, PRIMARIES[1]), curve=CURVES.get(curve, "sRGB"))
+
+
+def _named_in(profile: bytes) -> Space:
+    """Since version 4.4, a profile may hold those numbers in a tag."""
+    tag = re.search(rb"cicp\0{4}(.)(.)\0[\0\x01]", profile[128:], re.DOTALL)
+    return _named(tag[1][0], tag[2][0]) if tag else Space()
 
 
 def _of_png(info: dict[Any, Any]) -> Space:
-    """A gamma of about 2.2 is how most programs write sRGB. Values that no display has count as none."""
-    space, gamma, points = Space(), info.get("gamma", 0), np.array(info.get("chromaticity", ()))
-    if 0.1 <= gamma <= 10 and abs(1 / gamma - 2.2) > 0.05:
-        space = space._replace(curve=1 / gamma)
+    gamma = info.get("gamma", 0)
+    return _measured(info.get("chromaticity", ()), 1 / gamma if gamma else 0)
+
+
+def _of_exif(image: Image.Image) -> Space:
+    """Cameras mark Adobe RGB by an index. TIFF has tags for the primaries, and EXIF one for the gamma."""
+    if exif_of(image, ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
+        return ADOBE_RGB
+    tags, gamma = exif_of(image), exif_of(image, ExifTags.IFD.Exif).get(ExifTags.Base.Gamma, 0)
+    try:
+        points = [*tags.get(ExifTags.Base.WhitePoint, D65), *tags.get(ExifTags.Base.PrimaryChromaticities, ())]
+        return _measured(list(map(float, points)), float(gamma))
+    except (TypeError, ValueError):
+        return Space()
+
+
+def _measured(chromaticities: Sequence[float], gamma: float) -> Space:
+    """Take x and y of white, red, green and blue. Values that no display has count as none."""
+    space, points = Space(), np.array(chromaticities)
+    if 0.1 <= gamma <= 10 and abs(gamma - 2.2) > 0.05:  # about 2.2 is how most programs write sRGB
+        space = space._replace(curve=gamma)
     if len(points) == 8 and points[1::2].min() > 0 and points.max() <= 1:
         white, *primaries = ((x, y) for x, y in points.reshape(4, 2).tolist())
         is_a_triangle = abs(np.linalg.det(np.column_stack([primaries, np.ones(3)]))) > 0.01

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 import numpy as np
 from PIL import ExifTags, Image
 
+from collage.options.paths import on_disk
 from collage.photos.formats import exif_of
 
 _Tag = ExifTags.Base
@@ -28,8 +29,7 @@ _IN_A_NAME = re.compile(
 
 def from_exif(image: Image.Image) -> datetime | None:
     """The result has a zone if the file gives one."""
-    exif = exif_of(image)
-    tags = dict(exif) | exif.get_ifd(ExifTags.IFD.Exif)
+    tags = exif_of(image) | exif_of(image, ExifTags.IFD.Exif)
     for date, fraction, zone in EXIF_DATES:
         match = _WRITTEN.match(_text(tags.get(date)))
         taken = _moment(match.groups()) if match else None
@@ -43,13 +43,22 @@ def from_exif(image: Image.Image) -> datetime | None:
 
 
 def from_sidecar(photo: Path) -> datetime | None:
-    """Takeout gives the instant but not the place, so the result is in this computer's zone."""
-    for sidecar in _sidecars_of(photo):
-        with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    for sidecar in map(on_disk, map(Path, sidecars_of(photo))):
+        with suppress(OSError):
             if sidecar.is_file() and sidecar.stat().st_size <= MOST_SIDECAR_BYTES:
-                seconds = int(json.loads(sidecar.read_bytes())["photoTakenTime"]["timestamp"])
-                return datetime.fromtimestamp(seconds, UTC).astimezone() if seconds else None
+                taken = in_sidecar(sidecar.read_bytes())
+                if taken:
+                    return taken
     return None
+
+
+def in_sidecar(text: bytes) -> datetime | None:
+    """Takeout gives the instant but not the place, so the result is in this computer's zone."""
+    try:
+        seconds = int(json.loads(text)["photoTakenTime"]["timestamp"])
+        return datetime.fromtimestamp(seconds, UTC).astimezone() if seconds else None
+    except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        return None
 
 
 def from_name(name: str) -> datetime | None:
@@ -78,7 +87,7 @@ def instants(times: Sequence[datetime | None]) -> list[float]:
     return [clock - offsets.get(at, 0) for at, clock in enumerate(clocks.tolist())]
 
 
-def _sidecars_of(photo: Path) -> Iterator[Path]:
+def sidecars_of(photo: PurePath) -> Iterator[PurePath]:
     """An edit shares its original's sidecar, and that of a numbered copy has the number last."""
     match = re.fullmatch(r"(.*?)(?:-edited)?(\(\d+\))?", photo.stem, re.DOTALL)
     assert match

@@ -1,26 +1,24 @@
 """Decode an image to upright 8-bit sRGB, no larger than needed."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
+import simplejpeg
 from PIL import ExifTags, Image
 
+from carriers.render.resample import resize
 from carriers.sizes import Size
 from collage.photos.colour import Space, declared_space, to_srgb
-from collage.photos.formats import exif_of
+from collage.photos.formats import exif_of, naming_faults, open_encoded
+from collage.photos.mending import with_end_marker
 
 BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
-_Turn = Image.Transpose
-_TO_UPRIGHT = {
-    2: _Turn.FLIP_LEFT_RIGHT,
-    3: _Turn.ROTATE_180,
-    4: _Turn.FLIP_TOP_BOTTOM,
-    5: _Turn.TRANSPOSE,
-    6: _Turn.ROTATE_270,
-    7: _Turn.TRANSVERSE,
-    8: _Turn.ROTATE_90,
-}
+JPEGS = ("JPEG", "MPO")
+# For each EXIF orientation: whether rows and columns change places, and then the code with which OpenCV flips it.
+_TO_UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,26 @@ class Pixels:
 
     def turned(self, degrees: int) -> "Pixels":
         """Turn it clockwise by a multiple of 90 degrees."""
-        if not degrees:
-            return self
-        rgb = np.ascontiguousarray(np.rot90(self.rgb, -degrees // 90))
-        alpha = None if self.alpha is None else np.ascontiguousarray(np.rot90(self.alpha, -degrees // 90))
-        return Pixels(rgb, alpha, self.size[::-1] if degrees % 180 else self.size)
+        return self.upright({90: 6, 180: 3, 270: 8}.get(degrees % 360))
+
+    def upright(self, orientation: object) -> "Pixels":
+        """Undo an EXIF orientation. Any other value changes nothing."""
+        transposed, flip = _TO_UPRIGHT.get(orientation, (False, None))  # type: ignore[call-overload]
+
+        def turn(values: np.ndarray) -> np.ndarray:
+            values = cv2.transpose(values) if transposed else values
+            return values if flip is None else cv2.flip(values, flip)
+
+        alpha = None if self.alpha is None else turn(self.alpha)
+        return Pixels(turn(self.rgb), alpha, self.size[::-1] if transposed else self.size)
+
+    def reduced(self, factor: int) -> "Pixels":
+        """Return it this many times smaller, with no aliasing."""
+        size = _divided(self.rgb.shape[1::-1], factor)
+        if self.alpha is None or factor == 1:
+            return Pixels(resize(self.rgb, size), self.alpha, self.size)
+        alpha = Image.fromarray(self.alpha).resize(size, Image.Resampling.LANCZOS)
+        return Pixels(resize(self.rgb, size), np.asarray(alpha), self.size)
 
     def premultiplied(self) -> np.ndarray:
         """Return `rgb` with the white that shows through taken out again."""
@@ -55,32 +68,76 @@ class Pixels:
         return self.rgb.nbytes + (0 if self.alpha is None else self.alpha.nbytes)
 
 
-def decode(image: Image.Image, reduction: int, *, owned: bool) -> Pixels:
-    """Return the photo `reduction` (a power of two) times smaller. An `owned` JPEG is decoded small, in place."""
-    if image.format == "TIFF":
-        image.load()  # Pillow turns a TIFF upright as it loads
-    size, space = image.size, declared_space(image)
-    drafted = image.draft(None, (max(1, size[0] // reduction), max(1, size[1] // reduction))) if owned else None
-    remaining = reduction // (round(size[0] / drafted[1][2]) if drafted else 1)
-    turn = _TO_UPRIGHT.get(exif_of(image).get(ExifTags.Base.Orientation, 1))
-    image = _eight_bits(image)
-    if remaining > 1:
-        image = image.reduce(remaining)
-    if turn is not None:
-        image = image.transpose(turn)
-    if turn in (_Turn.TRANSPOSE, _Turn.TRANSVERSE, _Turn.ROTATE_90, _Turn.ROTATE_270):
-        size = size[::-1]
-    rgb, alpha = np.empty((*image.size[::-1], 3), np.uint8), image.getchannel("A") if "A" in image.mode else None
-    rows = max(1, BAND // image.width)
-    for top in range(0, image.height, rows):
-        band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        rgb[top : top + rows] = np.asarray(_on_white(band, space))
-    return Pixels(rgb, None if alpha is None or alpha.getextrema()[0] == 255 else np.asarray(alpha), size)
+def decode_file(data: bytes, reduction: int) -> Pixels:
+    """Return the photo `reduction` (a power of two) times smaller."""
+    image = open_encoded(data)
+    with naming_faults(data):
+        if image.format not in JPEGS:
+            return decode(image, reduction)
+        try:
+            return _decode_jpeg(data, image, reduction)
+        except OSError:
+            mended = with_end_marker(data)
+            if not mended:
+                raise
+        return _decode_jpeg(mended, open_encoded(mended), reduction)
+
+
+def decode(image: Image.Image, reduction: int, size: Size | None = None) -> Pixels:
+    """Like `decode_file`, and the image is left as it is. Give the photo's full `size` if this is a smaller copy."""
+    image.load()  # which turns a TIFF upright
+    stored, size = _eight_bits(image), size or image.size
+    if stored.mode == "RGB":
+        return _finished(_as_array(stored), image, size, reduction)
+    if reduction > 1:
+        stored = stored.resize(_divided(stored.size, reduction), Image.Resampling.LANCZOS)
+    alpha = stored.getchannel("A") if "A" in stored.mode else None
+    is_opaque = alpha is None or alpha.getextrema()[0] == 255
+    pixels = Pixels(_as_array(stored, declared_space(image)), None if is_opaque else np.asarray(alpha), size)
+    return pixels.upright(_orientation(image))
 
 
 def reduction_for(scale: float) -> int:
     """Return the largest power of two by which a photo may shrink and still have `scale` of its size."""
     return 2 ** max(0, math.floor(-math.log2(scale)))
+
+
+def _decode_jpeg(data: bytes, image: Image.Image, reduction: int) -> Pixels:
+    """A JPEG decoder shrinks by averaging, which aliases, so it is asked for no less than half the size."""
+    size, halving = image.size, min(reduction, 2)
+    if image.mode == "RGB":
+        width, height = _divided(size, halving)
+        with suppress(ValueError):  # it is strict; Pillow puts up with more, but is slower
+            rgb = simplejpeg.decode_jpeg(data, min_width=width, min_height=height)
+            return _finished(rgb, image, size, reduction // halving)
+    image.draft(None, (max(1, size[0] // halving), max(1, size[1] // halving)))
+    return decode(image, reduction // halving, size)
+
+
+def _finished(rgb: np.ndarray, image: Image.Image, size: Size, reduction: int) -> Pixels:
+    """Take an image's pixels as they are stored. Shrinking comes first, to leave less to convert and turn."""
+    rgb, space = Pixels(rgb, None, size).reduced(reduction).rgb, declared_space(image)
+    rows = max(1, BAND // rgb.shape[1])
+    for top in range(0, len(rgb), rows) if space else ():
+        rgb[top : top + rows] = np.asarray(to_srgb(Image.fromarray(rgb[top : top + rows]), space))
+    return Pixels(rgb, None, size).upright(_orientation(image))
+
+
+def _orientation(image: Image.Image) -> object:
+    return exif_of(image).get(ExifTags.Base.Orientation)
+
+
+def _divided(size: tuple[int, ...], factor: int) -> Size:
+    return math.ceil(size[0] / factor), math.ceil(size[1] / factor)
+
+
+def _as_array(image: Image.Image, space: bytes | Space | None = None) -> np.ndarray:
+    """Return RGB, on white, converted from this space."""
+    rgb, rows = np.empty((*image.size[::-1], 3), np.uint8), max(1, BAND // image.width)
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        rgb[top : top + rows] = np.asarray(_on_white(band, space))
+    return rgb
 
 
 def _on_white(image: Image.Image, space: bytes | Space | None) -> Image.Image:

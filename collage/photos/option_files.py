@@ -9,6 +9,7 @@ import numpy as np
 
 from collage.options import embedded, styles
 from collage.options.layouts import layout_names, with_template_file
+from collage.options.paths import named_in
 from collage.options.shapes import SHAPES, is_outline
 from collage.options.text import TYPEFACES
 from collage.photos.photo import Photo
@@ -26,27 +27,27 @@ def with_files(options: Mapping[str, Any], folder: Path = Path()) -> tuple[dict[
     given = {name: value for name, value in options.items() if not (name in (*PICTURES, "style") and _is_blank(value))}
     style, base, files = given.pop("style", ""), dict[str, Any](), list[Path]()
     if _names_a_file(style, styles.built_in(), folder):
-        files.append(folder / os.path.expanduser(style))
+        files.append(named_in(folder, style))
         base = styles.read(files[0])
-        base |= {name: files[0].parent / os.path.expanduser(str(base[name])) for name in PICTURES if base.get(name)}
+        base |= {name: named_in(files[0].parent, str(base[name])) for name in PICTURES if base.get(name)}
         base, more = with_files(base, files[0].parent)
         files += more
     elif style:
         base = styles.named(str(style))
     if _names_a_file(given.get("layout"), layout_names(), folder):
-        files.append(folder / os.path.expanduser(given["layout"]))
+        files.append(named_in(folder, given["layout"]))
     for name, names in EMBEDDED.items():
         value = given.get(name)
         if isinstance(value, bytes):
             given[name] = embedded.from_bytes(value, name)
         elif not embedded.is_embedded(value) and _names_a_file(value, names, folder):
-            files.append(folder / os.path.expanduser(given[name]))
+            files.append(named_in(folder, given[name]))
             given[name] = embedded.from_file(files[-1], name)
         elif name in given and value is None:
             given[name] = ""
     shape = given.get("shape")
     if _names_a_file(shape, SHAPES, folder):
-        shape = folder / os.path.expanduser(shape)  # type: ignore[arg-type]
+        shape = named_in(folder, shape)  # type: ignore[arg-type]
     if not (shape is None or isinstance(shape, str)):
         given["shape"] = outline_from(shape)
         files += filter(None, [file_of(shape)])
@@ -70,7 +71,7 @@ def _names_a_file(value: Any, names: Any, folder: Path) -> bool:
         return True
     if not isinstance(value, str) or value.strip().lower() in names or is_outline(value):
         return False
-    return bool(os.path.splitext(value)[1]) or os.path.isfile(folder / os.path.expanduser(value))
+    return bool(os.path.splitext(value)[1]) or os.path.isfile(named_in(folder, value))
 
 
 def _is_blank(value: Any) -> bool:

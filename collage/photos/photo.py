@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import math
 import os
 import threading
 import zlib
@@ -15,26 +16,26 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from carriers.retargeting import check_image
+from carriers.sizes import Size
 from collage.errors import PhotoError
 from collage.photos import dates
-from collage.photos.decode import Pixels, decode, reduction_for
+from collage.photos.decode import JPEGS, Pixels, decode, decode_file, reduction_for
 from collage.photos.descriptions import description_of
-from collage.photos.formats import HEAD, open_encoded, refuse_other_media, with_end_marker
+from collage.photos.formats import HEAD, open_encoded, refuse_other_media
 from collage.photos.pixel_cache import PixelCache
 from collage.photos.sources import EarlierCollage, Source, file_of
 from collage.photos.stamps import Stamp, stamp_of
-from scoring.runtime.preprocessing import reduced
+from scoring.runtime.preprocessing import spare_factor
 
-# The working copy's long side is at least this, and less than twice this. It is larger where decoding again costs more.
-WORKING_SIDES = {"JPEG": 1000, "MPO": 1000, "progressive": 1200}
-WORKING_SIDE = 1600
-SHARP_ENOUGH = 1.2  # the small copy serves where it has this many times the resolution needed
+WORKING_SIDE = 1400  # the working copy's long side is at least this, and less than twice this
+HALF_JPEG = 1 / 3  # the most resolution for which a JPEG that was decoded at half its size serves without aliasing
+SHARP_ENOUGH = 1.4  # the small copy serves where it has this many times the resolution needed
 MOST_BYTES = 1_000_000_000
 HUGE = 60_000_000  # pixels; such photos are decoded one at a time
 SAMPLE = 64, 64  # the pixels by which a change to an array or a PIL image is noticed
 CHANGED = "it has changed since it was first read"
 
-_decoded_copies, _small_copies = PixelCache(300_000_000), PixelCache(300_000_000)
+_decoded_copies, _small_copies = PixelCache(500_000_000), PixelCache(300_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 _huge_photos = threading.Lock()
 _identities = threading.Lock()
@@ -54,7 +55,6 @@ class Photo:
         self._digest: str | None = None
         self._stamp: Stamp | None = None  # the file's, when it last had that digest
         self._sample: tuple[object, ...] | None = None
-        self._working: int | None = None  # how many times smaller the working copy is
         self._liveliness: tuple[float, float] | None = None
 
     @property
@@ -107,7 +107,7 @@ class Photo:
 
     def decoded(self, scale: float) -> Pixels:
         """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
-        reduction = self._reduction_for(scale)
+        reduction = self.reduction_for(scale)
         return _decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
 
     def release(self) -> None:
@@ -117,13 +117,13 @@ class Photo:
     def small_copy(self) -> Pixels:
         def shrink() -> Pixels:
             pixels = self.working_copy()
-            return Pixels(reduced(pixels.rgb), None if pixels.alpha is None else reduced(pixels.alpha), pixels.size)
+            return pixels.reduced(spare_factor(pixels.rgb))
 
         return _small_copies.get(self, 0, shrink)
 
     def pixels(self, scale: float) -> Pixels:
         """Return the photo with at least `scale` of its resolution, or in full."""
-        coarse = self._reduction_for(scale) == self._working
+        coarse = self.reduction_for(scale) == self.reduction_for(0)
         if coarse and self.small_copy().scale >= min(1, SHARP_ENOUGH * scale):
             return self.small_copy()
         return self.decoded(scale)
@@ -153,25 +153,25 @@ class Photo:
             self._liveliness = float(np.ptp(sample, axis=2).mean()), float(np.ptp(np.percentile(sample, (2, 98))))
         return self._liveliness
 
-    def _reduction_for(self, scale: float) -> int:
-        if self._working is None:
-            with self._reading():
-                image = self._open()
-            kind = "progressive" if image.info.get("progressive") else str(image.format)
-            self._working = reduction_for(WORKING_SIDES.get(kind, WORKING_SIDE) / max(image.size))
-        return reduction_for(max(scale, 1 / self._working))
-
-    def _decode(self, reduction: int) -> Pixels:
+    @functools.cached_property
+    def _header(self) -> tuple[Size, bool]:
+        """Its size as it is stored, and whether it is a JPEG file."""
         with self._reading():
             image = self._open()
-            with _huge_photos if image.width * image.height > HUGE else nullcontext():
-                try:
-                    return decode(image, reduction, owned=image is not self.source)
-                except OSError:
-                    mended = None if image is self.source else with_end_marker(self._bytes())
-                    if not mended:
-                        raise
-                return decode(open_encoded(mended), reduction, owned=True)
+        return image.size, image.format in JPEGS and image is not self.source
+
+    def reduction_for(self, scale: float) -> int:
+        """Return how many times smaller than the photo `decoded(scale)` is."""
+        size, is_jpeg = self._header
+        if is_jpeg and scale > HALF_JPEG:
+            return 1
+        return reduction_for(max(scale, WORKING_SIDE / max(size)))
+
+    def _decode(self, reduction: int) -> Pixels:
+        with self._reading(), _huge_photos if math.prod(self._header[0]) > HUGE else nullcontext():
+            if isinstance(self.source, Image.Image | np.ndarray):
+                return decode(self._open(), reduction)
+            return decode_file(self._bytes(), reduction)
 
     def _open(self) -> Image.Image:
         if isinstance(self.source, Image.Image):

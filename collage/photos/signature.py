@@ -122,13 +122,13 @@ def _software(path: Path) -> str:
     if not path.is_file():
         return ""
     head, tail = _ends(path)
-    may_be_behind_a_profile = b"iCCP" in head[:64] or head.startswith((b"II*", b"MM\0*"))  # in a PNG or a TIFF
+    may_be_behind_a_profile = b"iCCP" in head[:64] or head.startswith((b"II*", b"MM\0*")) or head[8:12] == b"avif"
     if PROGRAM.encode() not in head + tail and not may_be_behind_a_profile:  # most photos need no parsing
         return ""
     if head.startswith(b"%PDF"):
         creator = re.search(rb"/Creator \(([^)]*)\)", head)
         return creator[1].decode("latin-1") if creator else ""
-    with Image.open(path, formats=("JPEG", "PNG", "WEBP", "TIFF")) as image:
+    with Image.open(path, formats=("JPEG", "PNG", "WEBP", "AVIF", "TIFF")) as image:
         return str(exif_of(image).get(ExifTags.Base.Software, ""))
 
 

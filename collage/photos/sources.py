@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from natsort import natsorted, ns
 from PIL import Image, ImageFile
 
 from collage.errors import CollageError
+from collage.options.paths import on_disk
 from collage.photos.formats import FORMATS, HEAD
 from collage.photos.signature import is_collage
 
@@ -42,18 +44,26 @@ class EarlierCollage(os.PathLike[str]):
         return str(self.path)
 
 
-def expand(photos: Source | Iterable[Source], folder: Path = Path()) -> list[Source]:
-    """Replace each folder or pattern by its files, in natural order. Relative paths start from `folder`."""
+class FoundFile(type(Path())):  # type: ignore[misc]
+    """A file that a folder or a pattern led to, rather than one that was named by itself."""
+
+
+def listed(photos: Any) -> list[Any]:
+    """Return one photo, or any collection of them, as a list."""
     single = isinstance(photos, str | bytes) or hasattr(photos, "read") or not isinstance(photos, Iterable)
-    single = single or (isinstance(photos, np.ndarray) and photos.ndim < 4)
+    return [photos] if single or (isinstance(photos, np.ndarray) and photos.ndim < 4) else list(photos)
+
+
+def expand(photos: Source | Iterable[Source], folder: Path = Path(), most: int = MOST_PHOTOS) -> list[Source]:
+    """Replace each folder or pattern by its files, in natural order. Relative paths start from `folder`."""
     expanded: list[Source] = []
-    for photo in [photos] if single else photos:  # type: ignore[union-attr]
-        if isinstance(photo, str | os.PathLike) and not isinstance(photo, EarlierCollage):
-            expanded += _matches(Path(os.path.expanduser(photo)), folder)
+    for photo in listed(photos):
+        if isinstance(photo, str | os.PathLike) and not isinstance(photo, EarlierCollage | FoundFile):
+            expanded += _matches(Path(os.path.expanduser(photo)), folder, most)
         else:
-            expanded.append(photo)  # type: ignore[arg-type]
-        if len(expanded) > MOST_PHOTOS:
-            raise CollageError(f"There are more than {MOST_PHOTOS} files, which is the most that one job takes.")
+            expanded.append(photo)
+        if len(expanded) > most:
+            raise CollageError(f"There are more than {most} files, which is the most that one job takes.")
     return expanded
 
 
@@ -87,7 +97,7 @@ def file_of(source: Source) -> Path | None:
         name = getattr(source, "name", None)  # only some streams have one
     if isinstance(name, EarlierCollage) or not isinstance(name, str | os.PathLike) or not name:
         return None
-    return Path(os.path.expanduser(name)).absolute()
+    return on_disk(Path(os.path.expanduser(name))).absolute()
 
 
 def in_natural_order(items: Iterable[Any], key: Callable[[Any], Any] | None = None) -> list[Any]:
@@ -100,26 +110,29 @@ def name_of(source: Source, index: int) -> str:
     return str(getattr(source, "name", "") or getattr(source, "filename", "") or f"photo {index + 1}")
 
 
-def _matches(name: Path, folder: Path) -> list[Source]:
-    path = folder / name
-    if os.path.isdir(path):
-        found = _files(path)
-    elif not os.path.lexists(path) and (matches := glob.glob(str(name), root_dir=folder, recursive=True)):
-        paths = [folder / match for match in matches if not _has_clutter(Path(match), name)]
-        found = list({file for match in paths for file in (_files(match) if match.is_dir() else [match])})
-    else:
+def _matches(name: Path, folder: Path, most: int) -> list[Source]:
+    path = on_disk(folder / name)
+    matches = [] if os.path.lexists(path) else _globbed(name, folder)
+    if not (matches or os.path.isdir(path)):
         is_sidecar = name.suffix.lower() in SIDECARS and os.path.isfile(path)  # as a shell's * brings it
-        return (
-            [] if is_sidecar or name.name.startswith("._") or name.name.lower() in {*CLUTTER, ".ds_store"} else [path]
-        )
-    return [EarlierCollage(file) if is_collage(file) else file for file in in_natural_order(found[: MOST_PHOTOS + 1])]
+        is_a_systems = name.name.startswith("._") or name.name.lower() in {*CLUTTER, ".ds_store"}
+        return [] if is_sidecar or is_a_systems else [path]
+    paths = [folder / match for match in matches if not _has_clutter(match, name)] if matches else [path]
+    found = list({file for match in paths for file in (_files(match, most) if match.is_dir() else [match])})
+    in_order = in_natural_order(sorted(found)[: most + 1])
+    return [EarlierCollage(file) if is_collage(file) else FoundFile(file) for file in in_order]
+
+
+def _globbed(pattern: Path, folder: Path) -> list[Path]:
+    spellings = {str(pattern), *(unicodedata.normalize(form, str(pattern)) for form in ("NFC", "NFD"))}
+    return [Path(match) for spelling in spellings for match in glob.glob(spelling, root_dir=folder, recursive=True)]
 
 
 def _has_clutter(match: Path, pattern: Path) -> bool:
     return any(is_clutter(part) for part in match.parts if part not in pattern.parts)
 
 
-def _files(folder: Path) -> list[Path]:
+def _files(folder: Path, most: int) -> list[Path]:
     """Links are followed, but no folder is entered twice, and none that holds this one."""
     files: list[Path] = []
     root = Path(os.path.realpath(folder))
@@ -135,7 +148,7 @@ def _files(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in sorted(folders) if not is_clutter(name) and is_new(Path(parent, name))]
         files += [Path(parent, name) for name in names if not is_clutter(name)]
-        if len(files) > MOST_PHOTOS:
+        if len(files) > most:
             break
     return files
 

@@ -23,6 +23,7 @@ from collage.photos.album import Given, Progress, Skipped, no_progress, open_pic
 from collage.photos.option_files import with_files
 from collage.photos.photo import Photo
 from collage.photos.sources import MOST_PHOTOS, Source, expand
+from collage.photos.twins import without_twins
 from collage.project.advice import Advice, advise
 from collage.project.page_editor import PageEditor
 from collage.project.project import Project
@@ -185,7 +186,7 @@ class Editor(PageEditor):
         self._step(dataclasses.replace(self.project, background=open_picture(picture)))
 
     def add(self, photos: Given | Iterable[Given], progress: Progress = no_progress) -> list[Skipped]:
-        """Add photos to the page, and return those that cannot be read. More than a book's page holds get new pages."""
+        """Add photos to the page, and return those that are not used. More than a book's page holds get new pages."""
         project, items, skipped = self._with_more(photos, progress)
         if project.design.book and len(items) > books.USUALLY_AT_MOST:
             ids = itertools.count(project.next_id)
@@ -236,12 +237,13 @@ class Editor(PageEditor):
     def _with_more(
         self, photos: Given | Iterable[Given], progress: Progress
     ) -> tuple[Project, list[PhotoItem], list[Skipped]]:
-        """Return the project with these photos scored, an item for each that is on no page yet, and the unreadable."""
+        """Return the project with these photos scored, an item for each that is on no page yet, and those not used."""
         project, sources = self.project, expand(photos)  # type: ignore[arg-type]
         if len(project.photos) + len(sources) > MOST_PHOTOS:
             raise CollageError(f"A project takes at most {MOST_PHOTOS} photos.")
         first = len(project.sources)
         scored, skipped = sort_out(sources, project.machine, progress, first)
+        scored, twins = without_twins(scored, lambda photo: photo.was_found, project.photos.values())
         used = {photo.index for photo in scored}  # an upload that cannot be read is not held in memory
         items = [PhotoItem(id=id, photo_id=photo.index) for id, photo in enumerate(scored, project.next_id)]
         project = dataclasses.replace(
@@ -249,9 +251,10 @@ class Editor(PageEditor):
             photos={**project.photos, **{photo.index: photo for photo in scored}},
             sources=project.sources + [source if at in used else None for at, source in enumerate(sources, first)],
             skipped=project.skipped + skipped,
+            left_out=project.left_out + twins,
             next_id=project.next_id + len(items),
         )
-        return project, items, skipped
+        return project, items, skipped + twins
 
     def _discs(self, photo: int, points: Sequence[tuple[float, float]], radius: float) -> list[tuple[float, ...]]:
         warp = self.project.warp_of(*self.project.find(photo)).warp

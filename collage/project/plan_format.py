@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from carriers.warps import Window
 from collage.errors import CollageError
@@ -24,8 +24,15 @@ MOST_ITEMS = 10_000
 LARGEST_ITEM = 2  # times the canvas's long side
 
 
+def _path(text: object) -> str:
+    """pydantic's own check refuses the stand-ins that Python has for the bytes of a name in an old encoding."""
+    if not isinstance(text, str) or len(text) > 4096:
+        raise ValueError("A path is text of at most 4096 characters.")
+    return text
+
+
 class File(Checked):
-    path: str = Field(max_length=4096)
+    path: Annotated[Any, AfterValidator(_path)]
     sha256: str
     turn: Literal[0, 90, 180, 270] = 0
     taken: datetime | None = None  # by a sidecar

@@ -40,6 +40,12 @@ def colour_channels(colour: str) -> tuple[int, ...]:
     return (0, 0, 0, 0) if colour == "transparent" else tuple(bytes.fromhex(colour[1:].ljust(8, "f")))
 
 
+def straight(premultiplied: np.ndarray) -> np.ndarray:
+    """Return RGBA as files hold it."""
+    size, pixels = (premultiplied.shape[1], premultiplied.shape[0]), np.ascontiguousarray(premultiplied)
+    return np.array(Image.frombuffer("RGBa", size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
+
+
 class Canvas:
     """RGB, or premultiplied RGBA if the background lets anything through. Threads may lay layers that lie apart."""
 
@@ -78,10 +84,7 @@ class Canvas:
         """Return all of it, or a part, as RGB or straight RGBA on the host."""
         x, y, width, height = box or (0, 0, *self.size)
         pixels = to_host(self.pixels[y : y + height, x : x + width])  # waits for the device
-        if pixels.shape[2] == 3 or not pixels.size:
-            return pixels
-        straight = Image.frombuffer("RGBa", (width, height), np.ascontiguousarray(pixels), "raw", "RGBa", 0, 1)
-        return np.array(straight.convert("RGBA"))
+        return pixels if pixels.shape[2] == 3 or not pixels.size else straight(pixels)
 
     def placed(self, pixels: Array, placement: Placement, radius: int = 0, *, abutting: bool = False) -> Layer:
         """Cut upright pixels to their outline, turn them, and keep the part that is on the canvas."""

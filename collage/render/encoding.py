@@ -24,23 +24,30 @@ ENCODINGS: dict[str, dict[str, Any]] = {
     "jpeg": _JPEG,
     "png": {"format": "PNG", "compress_level": 2},
     "webp": {"format": "WEBP", "quality": 92, "method": 2},
+    "avif": {"format": "AVIF", "quality": 70, "speed": 8},
     "tif": _TIFF,
     "tiff": _TIFF,
     "pdf": {"format": "JPEG", "quality": 95, "subsampling": 0},  # each page holds one
 }
 MEDIA_TYPES = {name: f"image/{settings['format'].lower()}" for name, settings in ENCODINGS.items()}
 MEDIA_TYPES["pdf"] = "application/pdf"
-LONGEST_WEBP = 16_383
+SMALL_KINDS, LONGEST_SMALL = {"webp": "WebP", "avif": "AVIF"}, 16_383  # many readers take no larger AVIF
 
 
 def encode(
-    image: np.ndarray, extension: str, dpi: int = 300, role: str = signature.PICTURE, profile: str = ""
+    image: np.ndarray,
+    extension: str,
+    dpi: int = 300,
+    role: str = signature.PICTURE,
+    profile: str = "",
+    quality: int | None = None,
 ) -> bytes:
     """Return the file's bytes, tagged with its colours and signed with its role. No source metadata is carried over."""
     kind = kind_of(extension, (image.shape[1], image.shape[0]), profile)
     if kind == "pdf":
         return encode_pdf(image, (image.shape[1] / dpi, image.shape[0] / dpi), role)
-    return signature.seal(_encode_picture(image, ENCODINGS[kind], dpi, profile, signature.unsealed(role)), role)
+    settings = ENCODINGS[kind] | ({"quality": quality} if quality and "quality" in ENCODINGS[kind] else {})
+    return signature.seal(_encode_picture(image, settings, dpi, profile, signature.unsealed(role)), role)
 
 
 def encode_pdf(image: np.ndarray, inches: tuple[float, ...], role: str = signature.PICTURE) -> bytes:
@@ -72,11 +79,12 @@ def kind_of(extension: str, size: Size = (1, 1), profile: str = "") -> str:
     """Return the key in `ENCODINGS`, if that format can hold a picture of this size and profile."""
     kind = extension.strip().lower().lstrip(".")
     if kind not in ENCODINGS:
-        raise CollageError(f"Unknown output type {extension!r}. Choose .jpg, .png, .webp, .tif or .pdf.")
-    if kind == "webp" and max(size) > LONGEST_WEBP:
-        raise CollageError(f"WebP holds at most {LONGEST_WEBP} pixels a side. Choose .jpg, .png or .tif.")
+        raise CollageError(f"Unknown output type {extension!r}. Choose .jpg, .png, .webp, .avif, .tif or .pdf.")
+    if kind in SMALL_KINDS and max(size) > LONGEST_SMALL:
+        limit = f"{SMALL_KINDS[kind]} holds at most {LONGEST_SMALL} pixels a side"
+        raise CollageError(f"{limit}. Choose .jpg, .png or .tif.")
     mode = output_profile(profile).mode
-    if mode != "RGB" and (kind == "webp" or (kind == "png" and mode == "CMYK")):
+    if mode != "RGB" and (kind in SMALL_KINDS or (kind == "png" and mode == "CMYK")):
         raise CollageError(f"A .{kind} file cannot hold this profile's colours. Choose .pdf, .tif or .jpg.")
     return kind
 

@@ -158,4 +158,4 @@ def _harms(points: np.ndarray, layers: Sequence[tuple[Placement, np.ndarray]]) -
 
 def _fingerprint(page: Page, design: Design, texts: Mapping[int, str]) -> str:
     items = [item.model_dump_json(exclude={"warp"}) for item in page.items]
-    return fingerprint([design.model_dump_json(exclude={"profile", "crop_marks"}), items, texts])
+    return fingerprint([design.model_dump_json(exclude={"profile", "crop_marks", "quality"}), items, texts])

@@ -34,8 +34,8 @@ def no_memory(monkeypatch):
 
 @pytest.mark.parametrize("cache", [True, False])
 def test_a_finer_decoding_notices(tmp_path, cache):
-    Image.fromarray(clouds(2400, 300)).save(tmp_path / "a.jpg")
-    project = collage.arrange(tmp_path, size=(2400, 300), carrier="crop", cache=cache)
+    Image.fromarray(clouds(3000, 300)).save(tmp_path / "a.jpg")
+    project = collage.arrange(tmp_path, size=(3000, 300), carrier="crop", cache=cache)
     turn(tmp_path / "a.jpg")
     with pytest.raises(collage.CollageError, match=rf"a\.jpg: it {CHANGED}"):
         project.render()

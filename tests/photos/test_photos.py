@@ -18,15 +18,29 @@ from collage.photos.sources import MOST_PHOTOS, expand
 from tests.pictures import clouds, encoded, mean_difference
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "BMP"])
-def test_a_large_photo_is_decoded_only_as_finely_as_needed(kind):
+@pytest.mark.parametrize(("kind", "widths"), [("JPEG", [3600, 7200, 7200, 7200]), ("BMP", [3600, 3600, 7200, 7200])])
+def test_a_large_photo_is_decoded_only_as_finely_as_needed(kind, widths):
     large = clouds(7200, 640)
     photo = Photo(encoded(large, kind), "test")
     working = photo.working_copy()
     assert working.size == (7200, 640) and working.rgb.shape == (160, 1800, 3)
-    assert mean_difference(working.rgb, Image.fromarray(large).reduce(4)) < 8
+    assert mean_difference(working.rgb, Image.fromarray(large).resize((1800, 160), Image.Resampling.LANCZOS)) < 4
     assert photo.pixels(0.24).rgb is working.rgb
-    assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == [3600, 3600, 7200, 7200]
+    assert [photo.pixels(scale).rgb.shape[1] for scale in (0.3, 0.5, 0.6, 3)] == widths
+
+
+@pytest.mark.parametrize(("kind", "periods"), [("JPEG", (3.5, 4.4, 5, 7, 9, 13)), ("PNG", (2.3, 3, 5, 9))])
+def test_stripes_too_fine_for_the_output_blend_to_grey(kind, periods):
+    """Each band of the photo has one period. Pillow's Lanczos filter, at full size, is the reference."""
+    rows = np.repeat([127.5 + 100 * np.cos(np.arange(4000) * 2 * np.pi / period) for period in periods], 200, axis=0)
+    stripes = Image.fromarray(rows.astype(np.uint8)).convert("RGB")
+    [photo] = collage.score([encoded(stripes, kind, quality=95)]).photos
+    for width in 200, 400, 800, 1200, 1800:
+        size = width, len(rows) * width // 4000
+        reference = np.asarray(stripes.resize(size, Image.Resampling.LANCZOS))
+        for image in collage.make(photo, size).image, collage.retarget(photo, size).image:
+            middles = slice(size[1] // len(periods) // 2, None, size[1] // len(periods)), slice(20, -20), 1
+            assert (image[middles].std(1) < reference[middles].std(1) + 4).all()
 
 
 def test_the_shelf_is_bounded_and_lets_go_with_the_owner():

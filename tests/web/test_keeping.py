@@ -218,3 +218,14 @@ def test_the_store_is_bounded_and_work_expires(tmp_path, monkeypatch):
     kept.tidy()
     assert sorted(path.read_bytes() for path in locker.folder.glob("photos/*")) == [b"new" * 500, b"shared"]
     assert [work.name for work in locker.works()] == ["new"] and foreign.exists() and locker.keep_bytes(bytes(2500))
+
+
+def test_twins_in_an_upload_are_used_once_and_a_sidecar_gives_its_date(visit, photos):
+    sidecar = file("b.jpg.supplemental-metadata.json", b'{"photoTakenTime": {"timestamp": "1600000000"}}')
+    first, second = encoded(photos[1], "JPEG"), encoded(photos[2], "JPEG")
+    visit.upload([file("a.heic", encoded(photos[1], "HEIF")), file("a.jpg", first), file("b.jpg", second), sidecar], 2)
+    expect(visit.page.get_by_text("Left out a.heic: the same photo as a.jpg.")).to_be_visible()
+    visit.upload([file("copy.jpg", second)])
+    expect(visit.page.get_by_text("Left out copy.jpg: the same photo as b.jpg.")).to_be_visible()
+    taken = [photo.original.taken for photo in visit.project().photos.values()]
+    assert taken[0] is None and taken[1].timestamp() == 1_600_000_000

@@ -5,7 +5,7 @@ import gc
 
 import typer
 
-from collage.apps.cli import making, photos, running
+from collage.apps.cli import crops, making, photos, running
 from collage.apps.interrupts import stopping_promptly
 
 
@@ -25,7 +25,7 @@ app = typer.Typer(
 )
 for command in (
     *(making.make, making.demo, making.render),
-    *(photos.retarget, photos.compare, photos.assess, photos.score),
+    *(crops.retarget, photos.compare, photos.assess, photos.score),
     *(running.batch, running.serve),
 ):
     app.command()(command)

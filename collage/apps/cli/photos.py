@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 import collage
 from collage.apps.cli.parameters import (
-    Output,
     Overwrite,
     Photo,
     Photos,
@@ -21,32 +20,6 @@ from collage.apps.cli.parameters import (
 )
 from collage.apps.cli.terminal import name_skipped, reporting, say
 from collage.options import RetargetOptions
-
-
-@with_machine
-@gathering("options", fields_of(RetargetOptions))
-def retarget(
-    photo: Photo,
-    output: Output,
-    protect: Annotated[Path | None, Option(help="A mask of what must stay: white on black.")] = None,
-    remove: Annotated[Path | None, Option(help="A mask of what must go: white on black.")] = None,
-    exact: Annotated[bool, Option("--exact", help="For seam: carve whole pixels at full size.")] = False,
-    energy: Annotated[str | None, Option(help="For aad: asap (the default) or arap.")] = None,
-    fill: Annotated[str | None, Option(help="For pad: a colour, such as white or #204060, instead of a blur.")] = None,
-    overwrite: Overwrite = False,
-    *,
-    options: Values,
-    machine: Values,
-) -> None:
-    """Fit one photo to a new size."""
-    from collage.project.results import save_picture
-
-    with reporting():
-        _check_output(output, RetargetOptions.checked(**options).size, [photo, protect, remove], overwrite)
-        options |= {name: value for name, value in (("exact", exact), ("energy", energy), ("fill", fill)) if value}
-        fitted = collage.retarget(photo, **options, protect=protect, remove=remove, **machine)
-        save_picture(output, fitted.encode, fitted.inputs, overwrite=overwrite)
-    say(f"Wrote {output}: carrier {fitted.carrier}, damage {fitted.damage.total:.3f}.")
 
 
 @with_machine
@@ -153,12 +126,3 @@ def score(
 def _check_one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
         raise typer.BadParameter("Choose --json or --csv, not both.")
-
-
-def _check_output(output: Path, size: tuple[int, int], inputs: list[Path | None], overwrite: bool) -> None:
-    from collage.photos.album import files_of
-    from collage.project import destinations
-    from collage.render.encoding import kind_of
-
-    kind_of(output.suffix, size)
-    destinations.check([output], files_of(inputs), overwrite=overwrite)

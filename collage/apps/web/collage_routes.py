@@ -22,6 +22,7 @@ from collage.options import styles
 from collage.options.directions import MOST_ZOOM
 from collage.options.shapes import SHAPES
 from collage.options.text import TYPEFACES
+from collage.photos.dates import MOST_SIDECAR_BYTES
 from collage.photos.sources import MOST_PHOTOS
 from collage.project import plans
 from collage.project.saving import write_pictures
@@ -88,6 +89,9 @@ async def upload(request: Request, saved: Saved, announced: Announced) -> None:
     """A photo is scored as soon as it has arrived, while the next ones travel."""
     if announced.role not in intake.ROLES or len(saved.record.waiting) >= MOST_WAITING:
         raise CollageError(f"A collage takes up to {MOST_PHOTOS:,} photos.")
+    is_small = 0 < int(request.headers.get("content-length", 0)) <= MOST_SIDECAR_BYTES
+    if is_small and announced.name.lower().endswith(".json"):
+        return await run_in_threadpool(saved.note_sidecar, announced.name, await request.body())
     found = await receive(request, saved, announced)
     if found and found.role in ("photos", "replace"):
         await run_in_threadpool(saved.scored, [found.file])

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import collage
@@ -12,8 +13,10 @@ from collage.apps.web.store import Full
 from collage.apps.web.work import File, Upload, file_of
 from collage.errors import CollageError
 from collage.photos.album import ScoredPhoto
+from collage.photos.dates import sidecars_of
 from collage.photos.samples import sample_photos
 from collage.photos.sources import MOST_PHOTOS, in_natural_order
+from collage.photos.twins import without_twins
 from collage.project import plan_format, plans
 from collage.project.editor import Editor
 from collage.project.project import Project
@@ -66,6 +69,11 @@ def _with_photos(saved: SavedCollage, uploads: list[Upload], notices: list[str])
     found = saved.scored([file for file in files if file not in there])
     notices += [f"Left out {photo}." for photo in found if not isinstance(photo, ScoredPhoto)]
     scored = [photo for photo in found if isinstance(photo, ScoredPhoto)]
+    scored, twins = without_twins(scored, lambda _: True, project.photos.values() if project and there else ())
+    notices += [f"Left out {twin}." for twin in twins]
+    for photo in scored:
+        sidecars = (saved.record.dates.get(str(name)) for name in sidecars_of(PurePosixPath(photo.name)))
+        photo.original.taken_by_sidecar = next(filter(None, sidecars), None)
     if len(scored) + len(there) > MOST_PHOTOS:
         raise CollageError(
             f"A collage takes up to {MOST_PHOTOS:,} photos, and these would make {len(scored) + len(there):,}."

@@ -3,18 +3,22 @@
 import itertools
 import threading
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import cachetools
 
 from collage.apps.web.work import File, Record, Upload, Work
 from collage.errors import CollageError
+from collage.photos import dates
 from collage.photos.album import ScoredPhoto
 from collage.photos.photo import Photo
 from collage.project import plan_format, plans
 from collage.project.editor import Editor
 from collage.project.history import STEPS
 from collage.project.project import Project
+
+MOST_SIDECARS = 5_000
 
 
 class CollageRecord(Record):
@@ -24,6 +28,7 @@ class CollageRecord(Record):
     tab: str = ""  # the browser tab that made the latest changes,
     since: int = 0  # and the revision from which it made them all
     waiting: list[Upload] = []
+    dates: dict[str, datetime] = {}  # from Takeout's sidecars, by their names
     notices: list[str] = []  # of the latest uploads, until they are dismissed
     page: int | None = None  # the id of the page that was shown last
     has_samples: bool = False
@@ -71,6 +76,12 @@ class SavedCollage(Work[CollageRecord]):
 
     def on_receiving(self, upload: Upload) -> dict[str, object]:
         return {"waiting": [*self.record.waiting, upload]}
+
+    def note_sidecar(self, name: str, text: bytes) -> None:
+        taken = dates.in_sidecar(text)
+        with self.lock:
+            if taken and len(self.record.dates) < MOST_SIDECARS:
+                self.commit(dates=self.record.dates | {name: taken})
 
     def step(self, project: Project, tab: str, key: str, **changes: object) -> None:
         """Make a project the present one. It is on disk before anybody sees it."""

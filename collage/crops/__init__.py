@@ -1,0 +1,1 @@
+"""Fit single photos to new sizes: one at a time, or folders of them to several sizes."""
