@@ -1,8 +1,10 @@
 """Write one file or several so that all of them appear, whole, or none does."""
 
 import atexit
+import itertools
+import logging
+import os
 import shutil
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
@@ -10,6 +12,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
+from scoring.scratch import Scratch, clear_abandoned
+
+PREFIX, OLD = ".collage-", "old"
+
+logger = logging.getLogger(__name__)
 _lock = threading.RLock()  # held while drafts are created, renamed or deleted, never while they are filled
 _open: set["Drafts"] = set()
 _abandoned: weakref.WeakSet[threading.Thread] = weakref.WeakSet()
@@ -29,12 +36,13 @@ class _Draft(NamedTuple):
 class Drafts:
     """Files that are written in a hidden folder beside their targets, and renamed by `commit`.
 
-    Use it in a `with` block. Leaving that without a commit changes nothing.
+    Use it in a `with` block. Leaving that without a commit changes nothing. The first draft in a folder clears what
+    killed processes left there.
     """
 
     def __init__(self) -> None:
         self._thread = threading.current_thread()
-        self._folders: dict[Path, Path] = {}
+        self._folders: dict[Path, Scratch] = {}
         self._drafts: list[_Draft] = []
 
     def __enter__(self) -> Self:
@@ -54,8 +62,11 @@ class Drafts:
         with _naming(path):
             with _lock:
                 self._check_wanted(path)
-                file = self._add(path).new.open("wb")
+                draft = self._add(path)
+                file = draft.new.open("wb")
             with file:
+                if draft.target.is_file():
+                    shutil.copymode(draft.target, draft.new)
                 yield file
 
     def commit(self) -> None:
@@ -75,19 +86,21 @@ class Drafts:
     def _add(self, path: Path) -> _Draft:
         target, number = path.resolve(), len(self._drafts)
         if target.parent not in self._folders:
-            self._folders[target.parent] = Path(tempfile.mkdtemp(prefix=".collage-", dir=target.parent))
-        folder = self._folders[target.parent]
-        self._drafts.append(_Draft(path, target, folder / f"new-{number}", folder / f"old-{number}"))
+            clear_abandoned(target.parent, PREFIX, rf"new-\d+|{OLD}", _rescue_old)
+            self._folders[target.parent] = Scratch(target.parent, PREFIX)
+        folder = self._folders[target.parent].path
+        self._drafts.append(_Draft(path, target, folder / f"new-{number}", folder / OLD / target.name))
         return self._drafts[-1]
 
     def _undo(self, begun: list[_Draft]) -> None:
         folders, self._folders = self._folders, {}  # if this fails too, the older files must not be discarded
-        for draft in reversed(begun):
-            with _naming(draft.name):
-                if draft.old.exists():
-                    draft.old.replace(draft.target)
-                elif not draft.new.exists():
-                    draft.target.unlink()
+        try:
+            for draft in reversed(begun):
+                _put_back(draft)
+        except BaseException:
+            for folder in folders.values():
+                folder.release()
+            raise
         self._folders = folders
 
     def _check_wanted(self, path: Path) -> None:
@@ -97,7 +110,7 @@ class Drafts:
     def _discard(self) -> None:
         with _lock:
             for folder in self._folders.values():
-                shutil.rmtree(folder, ignore_errors=True)
+                folder.remove()
             _open.discard(self)
 
 
@@ -118,11 +131,28 @@ def _abandon_all() -> None:
 
 def _put_in_place(draft: _Draft, *, keep_old: bool) -> None:
     with _naming(draft.name):
-        if draft.target.is_file():
-            shutil.copymode(draft.target, draft.new)
-            if keep_old:
-                draft.target.replace(draft.old)
+        if keep_old and draft.target.is_file():
+            draft.old.parent.mkdir(exist_ok=True)
+            draft.target.replace(draft.old)
         draft.new.replace(draft.target)
+
+
+def _put_back(draft: _Draft) -> None:
+    with _naming(draft.name):
+        if draft.old.exists():
+            draft.old.replace(draft.target)
+        elif not draft.new.exists():
+            draft.target.unlink()
+
+
+def _rescue_old(folder: Path) -> None:
+    """Bring back the older files that a commit had set aside when it was killed. Nothing is replaced."""
+    for old in list((folder / OLD).iterdir()) if (folder / OLD).exists() else ():
+        own = folder.parent / old.name
+        others = (own.with_stem(f"{own.stem} (recovered {number})") for number in itertools.count(1))
+        place = next(path for path in itertools.chain([own], others) if not os.path.lexists(path))
+        old.replace(place)
+        logger.warning("Recovered %s, which an interrupted run was replacing.", place)
 
 
 @contextmanager

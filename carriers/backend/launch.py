@@ -23,12 +23,14 @@ import numba
 from numba.core import event
 
 from carriers.backend.device import Array, namespace, on_gpu
+from carriers.backend.stopping import check_stop
 from carriers.backend.threads import spread
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 GPU_LANES = 256
 GPU_BLOCKS = 1024
 WORTH_A_THREAD = 200_000  # output values
+LARGEST_PART = 10_000_000  # output values; work can be stopped only between parts
 
 logger = logging.getLogger(__name__)
 helper: Callable[[Callable[..., Any]], Any] = numba.njit(inline="always")
@@ -52,7 +54,9 @@ def accumulate(array: Array, index: tuple[int, ...], value: float) -> None:
 
 def parts_for(output: Array) -> int:
     """Return how many parts to split the rows of this array into."""
-    return min(len(output), GPU_BLOCKS if on_gpu(output) else min(CORES, 1 + output.size // WORTH_A_THREAD))
+    rounds = 1 + output.size // (CORES * LARGEST_PART)
+    on_cpu = rounds * min(CORES, 1 + output.size // WORTH_A_THREAD)
+    return min(len(output), GPU_BLOCKS if on_gpu(output) else on_cpu)
 
 
 class _FirstCompilation(event.Listener):
@@ -86,6 +90,7 @@ class Kernel:
         self._cpu = compiled(body, fastmath={"reassoc", "contract"})
 
     def __call__(self, parts: int, *arguments: Any) -> None:
+        check_stop()
         if on_gpu(arguments[0]):
             self.on_cuda(parts, *arguments, stream=namespace(arguments[0]).cuda.get_current_stream().ptr)
         else:

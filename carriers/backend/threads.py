@@ -1,5 +1,6 @@
 """Lasting threads, shared by everything that spreads work over the cores."""
 
+import contextvars
 import functools
 import os
 import sys
@@ -7,6 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
+
+from carriers.backend.stopping import check_stop
 
 Result = TypeVar("Result")
 
@@ -21,12 +24,13 @@ def spread(threads: int, work: Callable[..., Result], *arguments: Iterable[Any])
     calls = {index: functools.partial(work, *values) for index, values in enumerate(zip(*arguments, strict=False))}
 
     def call(index: int) -> Result:
+        check_stop()
         return calls.pop(index)()
 
     futures: dict[int, Future[Result]] = {}
     try:
         for index in range(len(calls)):
-            futures[index] = _pool(threads).submit(call, index)
+            futures[index] = _pool(threads).submit(contextvars.copy_context().run, call, index)
         for index in range(len(futures)):
             yield call(index) if futures[index].cancel() else futures[index].result()
             del futures[index]
@@ -44,9 +48,14 @@ def ahead(count: int, work: Callable[[Any], Result], values: Iterable[Any]) -> I
     """Like `map`, on this many threads, which never get more than one result ahead of the caller."""
     begun: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(count, thread_name_prefix="carriers-ahead")
+
+    def call(value: Any) -> Result:
+        check_stop()
+        return work(value)
+
     try:
         for value in values:
-            begun.append(pool.submit(work, value))
+            begun.append(pool.submit(contextvars.copy_context().run, call, value))
             if len(begun) > count:
                 yield begun.popleft().result()
         while begun:

@@ -10,6 +10,8 @@ from carriers.warps import WHOLE, AxisWarp, FieldWarp, Warp
 
 PLAN_SIDE = 512
 LONGEST_EXACT = 30_000  # pixels; keeps the sum of a seam's costs inside 32 bits
+MOST_EXACT_PIXELS = 64_000_000  # the largest full-frame sensors have 61 million
+MOST_EXACT_WORK = 300_000_000_000  # pixels times seams: enough to double a 24-megapixel photo's width
 IMPORTANCE_BIAS = 150  # in grey levels of forward energy, by judgement. The next two only need to outweigh it in turn
 FACE_BIAS = 8_000
 MASK_BIAS = 20_000
@@ -35,8 +37,8 @@ def plan(content: Content, size: Size, *, exact: bool = False) -> Warp:
 
 def _plan_width(content: Content, size: Size, exact: bool) -> Warp:
     kept = content.kept_width(size)
-    if exact and max(content.size) * max(1, kept) > LONGEST_EXACT:
-        raise ValueError(f"Exact seam carving takes sides of up to {LONGEST_EXACT} pixels.")
+    if exact:
+        _check_exact(content, kept)
     grid = content.size if exact else fit_within(content.size, max(16, round(PLAN_SIDE / max(1, kept / 3))))
     width = max(1, round(grid[0] * kept))
     unchanged = width == grid[0] and content.remove is None
@@ -44,6 +46,21 @@ def _plan_width(content: Content, size: Size, exact: bool) -> Warp:
         return AxisWarp.of_window(WHOLE, content.xp)
     columns = choose_columns(content, grid, width)
     return FieldWarp.of_columns(columns, grid[0], cut=0.5) if exact else softened(columns, grid[0])
+
+
+def _check_exact(content: Content, kept: float) -> None:
+    width, height = content.size
+    if max(width, height) * max(1, kept) > LONGEST_EXACT:
+        raise ValueError(f"Exact seam carving takes sides of up to {LONGEST_EXACT} pixels.")
+    pixels, seams = width * height * max(1, kept), width * abs(1 - kept)
+    if content.remove is not None:
+        seams += 2 * width * float((content.unwanted > 0).mean(1).max())  # waits for the device
+    if pixels > MOST_EXACT_PIXELS or pixels * seams > MOST_EXACT_WORK:
+        raise ValueError(
+            f"Exact seam carving takes up to {MOST_EXACT_PIXELS // 10**6} megapixels, and up to "
+            f"{MOST_EXACT_WORK // 10**6:,} megapixels times seams. This needs {seams:,.0f} seams in "
+            f"{pixels / 10**6:.0f} megapixels. Shrink the photo first, or leave out exact."
+        )
 
 
 def choose_columns(content: Content, grid: Size, width: int) -> Array:

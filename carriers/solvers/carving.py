@@ -6,6 +6,7 @@ from carriers.backend.device import Array, namespace
 from carriers.backend.launch import Kernel, barrier, helper, lanes
 
 WALL = 2**30  # the cost of stepping off the image
+LAUNCH = 500_000_000  # pixels times seams; about a quarter of a second on a CPU, after which the work can be stopped
 
 
 def carve(grey: Array, bias: Array, count: int) -> Array:
@@ -17,17 +18,14 @@ def carve(grey: Array, bias: Array, count: int) -> Array:
     xp = namespace(grey)
     height, width = grey.shape
     order = xp.full((height, width), count, xp.int32)
-    _carve(
-        1,
-        xp.ascontiguousarray(xp.pad(grey, ((0, 0), (1, 1)), mode="edge")),
-        xp.array(bias, xp.int16, order="C"),
-        xp.tile(xp.arange(width, dtype=xp.uint16), (height, 1)),
-        xp.empty((2, width + 2), xp.int32),
-        xp.empty((height, width), xp.int8),
-        xp.empty((height, count), xp.uint16),
-        count,
-        order,
-    )
+    padded = xp.ascontiguousarray(xp.pad(grey, ((0, 0), (1, 1)), mode="edge"))
+    bias = xp.array(bias, xp.int16, order="C")
+    columns = xp.tile(xp.arange(width, dtype=xp.uint16), (height, 1))
+    costs, steps = xp.empty((2, width + 2), xp.int32), xp.empty((height, width), xp.int8)
+    seams = xp.empty((height, count), xp.uint16)
+    at_once = max(1, LAUNCH // (height * width))
+    for first in range(0, count, at_once):
+        _carve(1, padded, bias, columns, costs, steps, seams, first, min(first + at_once, count), order)
     return order
 
 
@@ -65,11 +63,12 @@ def _carve(
     costs: Array,
     steps: Array,
     seams: Array,
-    count: int,
+    first: int,
+    last: int,
     order: Array,
 ) -> None:
     height = len(grey)
-    for index in range(count):
+    for index in range(first, last):
         width = order.shape[1] - index
         for x in lanes(width + 2):
             costs[0, x] = costs[1, x] = WALL if x == 0 or x == width + 1 else 0
@@ -93,6 +92,6 @@ def _carve(
             grey[y, 0], grey[y, width] = grey[y, 1], grey[y, width - 1]
         barrier()
     for y in lanes(height):  # replaying a row's removals in one go keeps it in the cache
-        for index in range(count):
+        for index in range(first, last):
             order[y, columns[y, seams[y, index]]] = index
             _close_up(columns[y, seams[y, index] : order.shape[1] - index])

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from carriers.backend.stopping import check_stop
+
 
 def choose(extra: np.ndarray, pairs: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Return the booleans of least total cost.
@@ -12,6 +14,7 @@ def choose(extra: np.ndarray, pairs: np.ndarray, costs: np.ndarray) -> np.ndarra
     """
     from scipy.sparse import csgraph, csr_array  # slow to import, and most collages never get here
 
+    check_stop()
     count = len(extra)
     first, second = pairs.T
     coupling = np.maximum(costs[:, 0, 1] + costs[:, 1, 0] - costs[:, 0, 0] - costs[:, 1, 1], 0)

@@ -9,6 +9,7 @@ from starlette.routing import Mount
 
 from collage.apps.http.api import create_api
 from collage.apps.http.guard import Guard, check_exposure
+from collage.apps.http.stalls import BodyTimeout, watch_connections
 from collage.apps.warming import warm_up
 from collage.options import MachineOptions
 
@@ -33,7 +34,9 @@ def parts(host: str, token: str, machine: MachineOptions) -> dict[str, Any]:
     """Return the routes and the middleware, and start loading the model."""
     check_exposure(host, token)
     threading.Thread(target=warm_up, args=(machine,), daemon=True).start()
-    return {"routes": [Mount("/api", create_api(machine))], "middleware": [Middleware(Guard, token=token)]}
+    watch_connections()
+    middleware = [Middleware(Guard, token=token), Middleware(BodyTimeout)]
+    return {"routes": [Mount("/api", create_api(machine))], "middleware": middleware}
 
 
 def web_app(host: str, token: str, machine: MachineOptions) -> tuple[Any, dict[str, Any]]:

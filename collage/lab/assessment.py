@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Unpack
 
+from carriers.backend.stopping import check_stop
 from carriers.measure.damage import Damage, measure
 from carriers.measure.matching import recover_warp
 from collage.options import MachineKeywords, MachineOptions
@@ -34,5 +35,6 @@ def assess_damage(
     pixels = scored.original.working_copy().rgb
     content = scored.analysis.content(pixels)
     for index, result in enumerate(results, 1):
+        check_stop()
         image = (result if isinstance(result, Photo) else Photo(result, name_of(result, index))).working_copy()
         yield measure(content, recover_warp(pixels, image.rgb), image.size)

@@ -20,6 +20,7 @@ from carriers.retargeting import fit
 from carriers.sizes import fit_within, halved
 from collage.lab.report import as_text
 from collage.photos.album import ScoredPhoto
+from collage.project.archives import add_file
 from collage.render.encoding import encode
 
 SIDE = 640
@@ -91,19 +92,19 @@ class Study(NamedTuple):
                 verdict = (*said, "") if kind == "vote" else ("", "", " ".join(map(str, said)))
                 pairs.append((rater, f"{stems[digest]}.jpg", *verdict, photos[digest].name))
         with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr("ratings.csv", _csv(("rater", "photo", "carrier", "grade", "attributes", "file"), grades))
-            archive.writestr("pairs.csv", _csv(("rater", "photo", "winner", "loser", "tied", "file"), pairs))
+            add_file(archive, "ratings.csv", _csv(("rater", "photo", "carrier", "grade", "attributes", "file"), grades))
+            add_file(archive, "pairs.csv", _csv(("rater", "photo", "winner", "loser", "tied", "file"), pairs))
             for digest, photo in photos.items():
                 stem, picture = stems[digest], encode(small(photo), "jpg")
-                archive.writestr(f"images/{stem}.jpg", picture)
+                add_file(archive, f"images/{stem}.jpg", picture)
                 markers = [rater for rater in raters if self.by(rater, digest, "mark")]
                 regions = superpixels(photo) if markers else None
                 masks = {rater: self.marks(rater, digest, regions) for rater in markers if regions is not None}
                 for rater, mask in masks.items():
-                    archive.writestr(f"marks/{folders[rater]}/{stem}.png", _png(mask))
+                    add_file(archive, f"marks/{folders[rater]}/{stem}.png", _png(mask))
                 if masks:
-                    archive.writestr(f"ecssd/images/{stem}.jpg", picture)
-                    archive.writestr(f"ecssd/masks/{stem}.png", _png(np.rint(np.mean(list(masks.values()), 0))))
+                    add_file(archive, f"ecssd/images/{stem}.jpg", picture)
+                    add_file(archive, f"ecssd/masks/{stem}.png", _png(np.rint(np.mean(list(masks.values()), 0))))
 
 
 def small(photo: ScoredPhoto) -> np.ndarray:

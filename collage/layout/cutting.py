@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from carriers.backend.stopping import check_stop
 from collage.layout.polygons import parts_of
 
 # These were chosen by eye. Costs are those of one cell, on the scale of a photo's loss.
@@ -30,6 +31,7 @@ def cut_up(shape: BaseGeometry, weights: np.ndarray, rng: np.random.Generator) -
     cells: list[BaseGeometry] = []
     waiting = list(zip(parts[:count], _dealt(wanted, shapely.area(parts[:count])), strict=True))
     while waiting:
+        check_stop()
         polygon, areas = waiting.pop()
         if len(areas) == 1:
             cells.append(polygon)

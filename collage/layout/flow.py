@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from carriers.backend.stopping import check_stop
 from collage.layout.annealing import REACH, STEP
 from collage.layout.problem import LayoutProblem
 from collage.layout.tiles import aligned, cell_numbers, reading_order
@@ -125,6 +126,7 @@ def _width_by_height(tree: Tree, slopes: np.ndarray, offsets: np.ndarray) -> tup
 
 def _tiles(tree: Tree, slopes: np.ndarray, offsets: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     """Return each photo's tile in fractions of the block. A node's children share it as their own shapes ask."""
+    check_stop()
     tiles, zeros = np.empty((*slopes.shape, 4)), np.zeros(blocks.shape[:-1])
     waiting = [(tree, [zeros, zeros, blocks[..., 0], blocks[..., 1]])]
     while waiting:

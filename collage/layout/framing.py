@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from carriers.backend.maps import resize_map
+from carriers.backend.stopping import check_stop
 from carriers.measure.content import Content
 from carriers.methods import closing
 from carriers.sizes import Size
@@ -56,6 +57,7 @@ class Framer:
         for aspect in np.unique(bins).tolist():
             chosen = bins == aspect
             for start in range(0, len(photos), CHUNK):
+                check_stop()
                 some = photos[start : start + CHUNK]
                 costs[start : start + CHUNK, chosen] = self._least(some, aspect, masks[chosen], widths[chosen])
         return costs

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carriers.backend.launch import compiled, helper
+from carriers.backend.stopping import check_stop
 
 X, Y, ANGLE, SCALE, HEIGHT = range(5)
 # These were chosen by eye, and on validation albums. Lengths are in sides of a typical print.
@@ -19,6 +20,7 @@ OVERHANG = 3.5  # of a whole print that lies off the table, or outside the shape
 FAIR_SHARE, UNFAIR = 0.25, 12.0  # share of a print that may be hidden, and the cost of more, squared
 RESIZING, STRAYING = 1.0, 0.12  # both squared
 MOVES, HOTTEST = 500, 0.04  # for each print
+AT_ONCE = 20_000  # moves; a fraction of a second, after which the work can be stopped
 
 
 class Pile(NamedTuple):
@@ -133,16 +135,27 @@ def _proposed(
     return new
 
 
-@compiled
 def settled(pile: Pile, start: np.ndarray, effort: float, resizing: bool, rng: np.random.Generator) -> np.ndarray:
     """Anneal the poses of the free prints, one small move at a time."""
-    poses, free, every = start.copy(), np.flatnonzero(pile.is_free), np.arange(len(start))
+    poses, moves = start.copy(), int(effort * MOVES * int(pile.is_free.sum()))
+    for first in range(0, moves, AT_ONCE):
+        check_stop()
+        _move(pile, start, poses, first, moves, resizing, rng)
+    return poses
+
+
+@compiled
+def _move(
+    pile: Pile, start: np.ndarray, poses: np.ndarray, first: int, moves: int, resizing: bool, rng: np.random.Generator
+) -> None:
+    """Make some of the moves, from the `first` on."""
+    free, every = np.flatnonzero(pile.is_free), np.arange(len(start))
     turns = np.stack((np.cos(poses[:, ANGLE]), np.sin(poses[:, ANGLE])), 1)
     reaches, depths = SCALES[1] * np.sqrt((pile.halves**2).sum(1)), np.zeros(pile.table.shape, np.int32)
     for at in every:
         _lay(pile, poses, turns, at, depths, 1)
-    moves, widest = int(effort * MOVES * len(free)), 2 * reaches.max()
-    for move in range(moves):
+    widest = 2 * reaches.max()
+    for move in range(first, min(first + AT_ONCE, moves)):
         heat, at = 1 - move / moves, free[rng.integers(0, len(free))]
         old, new = poses[at].copy(), _proposed(poses[at], start[at, ANGLE], heat, resizing, rng)
         step = math.hypot(new[X] - old[X], new[Y] - old[Y])
@@ -159,4 +172,3 @@ def settled(pile: Pile, start: np.ndarray, effort: float, resizing: bool, rng: n
             _lay(pile, poses, turns, at, depths, -1)
             poses[at], turns[at, 0], turns[at, 1] = old, math.cos(old[ANGLE]), math.sin(old[ANGLE])
             _lay(pile, poses, turns, at, depths, 1)
-    return poses

@@ -7,12 +7,13 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple
 
 from collage.errors import CollageError, PhotoError
 from collage.photos.photo import MOST_BYTES, Photo
+from collage.project.archives import add_file
 from collage.project.plan_format import FORMAT, File, Plan, has_format, parse, to_text
 from scoring.atomic import Drafts
 
@@ -82,10 +83,10 @@ def write_bundle(stored: PlanWithPhotos, file: BinaryIO) -> None:
         def store(photo: Photo) -> tuple[str, str]:
             name = PurePath(photo.name.replace("\\", "/")).name.encode(errors="replace").decode()
             path, data = f"photos/{len(archive.filelist) + 1}/{name}", photo.file_bytes()
-            archive.writestr(path, data)
+            add_file(archive, path, data)
             return path, hashlib.sha256(data).hexdigest()
 
-        archive.writestr(INSIDE, to_json(stored, store))
+        add_file(archive, INSIDE, to_json(stored, store))
 
 
 def to_json(stored: PlanWithPhotos, refer: Callable[[Photo], tuple[str, str]]) -> str:
@@ -110,20 +111,34 @@ def read(path: Path) -> PlanWithPhotos:
     except OSError as error:
         raise CollageError(f"Cannot read {path}: {error.strerror}.") from error
 
-    def beside_plan(name: str) -> tuple[str, str]:
-        place = os.path.normpath(path.resolve().parent / name.replace("\\", "/"))
+    def beside_plan(file: File) -> tuple[str, str]:
+        place = os.path.normpath(path.resolve().parent / file.path.replace("\\", "/"))
         return place, place
 
     return _with_photos(text, beside_plan)
 
 
-def read_bundle(file: BinaryIO | bytes, keep: Callable[[bytes], str | bytes] = bytes) -> PlanWithPhotos:
+def read_by_hash(text: bytes, files: Mapping[str, Path]) -> PlanWithPhotos:
+    """Read a .json plan whose photos are among these files, by their SHA-256. Its own paths give only names."""
+
+    def among_files(file: File) -> tuple[str, str]:
+        name = PurePath(file.path.replace("\\", "/")).name
+        if file.sha256 not in files:
+            raise PhotoError(name, "none of the files given has its content")
+        return str(files[file.sha256]), name
+
+    return _with_photos(text, among_files)
+
+
+def read_bundle(
+    file: BinaryIO | bytes, keep: Callable[[bytes], str | bytes] = bytes, most_bytes: int = MOST_BUNDLE_BYTES
+) -> PlanWithPhotos:
     """Read a .collage file. Nothing outside it is opened. `keep` may put each photo on disk, and return its path."""
     file = io.BytesIO(file) if isinstance(file, bytes) else file
     try:
         with zipfile.ZipFile(file) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            most_bytes = min(MOST_BUNDLE_BYTES, UNPACKED_ANYWAY + MOST_PACKING * file.seek(0, os.SEEK_END))
+            most_bytes = min(most_bytes, UNPACKED_ANYWAY + MOST_PACKING * file.seek(0, os.SEEK_END))
             if sum(sizes.values()) > most_bytes:
                 raise CollageError(f"The project unpacks to more than the {most_bytes // 10**6} MB that it may.")
 
@@ -134,7 +149,8 @@ def read_bundle(file: BinaryIO | bytes, keep: Callable[[bytes], str | bytes] = b
                     return entry.read(sizes[name])
 
             kept = functools.cache(lambda name: keep(unpack(name)))
-            return _with_photos(unpack(INSIDE, MOST_PLAN_BYTES), lambda name: (kept(name), PurePath(name).name))
+            text = unpack(INSIDE, MOST_PLAN_BYTES)
+            return _with_photos(text, lambda photo: (kept(photo.path), PurePath(photo.path).name))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise CollageError(f"This is not a whole {BUNDLE} file: {error}.") from error
 
@@ -145,24 +161,26 @@ def _is_bundle(path: Path) -> bool:
         return not others and has_format(json.loads(entry.read(MOST_PLAN_BYTES)))
 
 
-def _with_photos(text: bytes, find: Callable[[str], tuple[str | bytes, str]]) -> PlanWithPhotos:
-    """`find` returns the source and the name of the photo at a path."""
+def _with_photos(text: bytes, find: Callable[[File], tuple[str | bytes, str]]) -> PlanWithPhotos:
+    """`find` returns the source and the name of a photo."""
     if len(text) > MOST_PLAN_BYTES:
         raise CollageError(f"A plan may have at most {MOST_PLAN_BYTES // 10**6} MB.")
     plan, faults = parse(text), []
 
-    def verified(file: File) -> Photo:
-        photo = Photo(*find(file.path), file.turn)
-        if file.taken:
-            photo.taken_by_sidecar = file.taken
+    def verified(file: File) -> Photo | None:
         try:
+            photo = Photo(*find(file), file.turn)
             if photo.digest() != file.sha256:
                 faults.append(f"{photo.name} has changed since the plan was saved.")
         except PhotoError as error:
-            faults.append(f"{photo.name} is missing or unreadable: {error.reason}.")
+            faults.append(f"{error.name} is missing or unreadable: {error.reason}.")
+            return None
+        if file.taken:
+            photo.taken_by_sidecar = file.taken
         return photo
 
-    photos = {id: verified(file) for id, file in plan.photos.items()}
+    found = {id: verified(file) for id, file in plan.photos.items()}
+    photos = {id: photo for id, photo in found.items() if photo}
     background, logo = (verified(file) if file else None for file in (plan.background, plan.logo))
     if faults:
         raise CollageError("\n".join(faults[:20]))

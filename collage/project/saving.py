@@ -19,6 +19,7 @@ from collage.photos.album import Progress, no_progress
 from collage.photos.option_files import with_files
 from collage.photos.sources import likely_photos
 from collage.project import destinations, plans
+from collage.project.archives import add_file
 from collage.render import encoding
 
 if TYPE_CHECKING:
@@ -104,16 +105,18 @@ def encoded_files(project: "Project", kind: str, design: Design, progress: Progr
         yield file
 
 
-def write_pictures(project: "Project", kind: str, file: BinaryIO, progress: Progress = no_progress) -> str:
-    """Write one picture or PDF, or a ZIP archive of several pictures. Return its extension."""
+def write_pictures(
+    project: "Project", kind: str, file: BinaryIO, progress: Progress = no_progress, design: Design | None = None
+) -> str:
+    """Write one picture or PDF, or a ZIP archive of several, perhaps at another `design`. Return its extension."""
     names = destinations.page_paths(Path(f"page.{kind}"), len(project.pages))
-    pages = encoded_files(project, kind, project.design, progress)
+    pages = encoded_files(project, kind, design or project.design, progress)
     if len(names) == 1:
         shutil.copyfileobj(next(pages), file)
         return kind
     with zipfile.ZipFile(file, "w") as archive:
         for name, page in zip(names, pages, strict=True):
-            archive.writestr(str(name), page.read())
+            add_file(archive, str(name), page.read())
     return "zip"
 
 

@@ -7,11 +7,13 @@ import subprocess
 import sys
 import threading
 import zipfile
+from pathlib import Path
 
 import httpx
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from PIL import ImageCms
 
 import collage
 from collage.apps.http import tasks
@@ -49,6 +51,52 @@ def test_a_collage_and_its_plan_are_what_python_makes(api, uploads, folder):
     assert answer.headers["content-type"] == "image/png" and answer.content == expected.encode("png")
     (folder / "plan.json").write_bytes(api.post("/collages", files=uploads, data=form | {"result": "plan"}).content)
     assert np.array_equal(collage.open_project(folder / "plan.json").render().image, expected.image)
+
+
+@pytest.mark.parametrize("style", ["polaroid", "look.toml"])
+def test_a_style_is_a_name_or_a_file(api, uploads, folder, style, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    Path("look.toml").write_text('gap = 20\ntone = "sepia"\ncorners = 9')
+    field = ("style", (None, style) if style == "polaroid" else (style, Path(style).read_bytes()))
+    answer = api.post("/collages", files=[*uploads, field], data=SMALL | {"gap": 4})
+    assert answer.content == collage.make(folder, "600x400", gap=4, style=style).encode("png")
+
+
+def test_a_preview_is_printed_as_python_prints_it(api, uploads, folder, tmp_path):
+    logo = ("logo", uploads[1][1])
+    form = {"size": "600x400", "gap": 5, "captions": "name", "result": "plan"}
+    plan = api.post("/collages", files=[*uploads, logo], data=form).content
+    (folder / "plan.json").write_bytes(plan)
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    (tmp_path / "printer.icc").write_bytes(profile)
+    project = collage.open_project(folder / "plan.json")
+    project.save(tmp_path / "print.pdf", "6x4in", dpi=150, crop_marks=True, profile=tmp_path / "printer.icc")
+    renamed = [("photos", ("any name", file[1])) for _, file in reversed(uploads)]
+    files = [("plan", plan), ("profile", profile), *renamed]
+    answer = api.post("/render", files=files, data={"size": "6x4in", "dpi": 150, "crop_marks": True, "format": "pdf"})
+    assert answer.content == (tmp_path / "print.pdf").read_bytes()
+
+
+def test_a_book_in_a_collage_file_is_drawn_as_a_job(api, folder):
+    bundle = collage.arrange(folder, size=(300, 200), per_page=2).bundle()
+    job = api.post("/render/jobs", files={"plan": bundle}).json()
+    assert finished(api, job)["state"] == "done"
+    assert api.get(f"/jobs/{job['id']}/result").content == collage.open_project(bundle).encode()
+
+
+def test_a_plan_gets_no_file_from_the_servers_disk_and_keeps_to_the_limits(api, uploads, folder):
+    collage.arrange(folder, size=(300, 200)).save_plan(folder.parent / "plan.json")
+    plan = json.loads((folder.parent / "plan.json").read_text())
+    plan["photos"]["0"]["path"] = str(folder / "0.jpg")
+    plan = ("plan", json.dumps(plan).encode())
+    for files, form, message in [
+        ([plan, *uploads[1:]], {}, "0.jpg is missing"),
+        ([plan, *uploads], {"profile": str(folder / "0.jpg")}, "Bad profile"),
+        ([plan, *uploads], {"size": "A0"}, "100 megapixels"),
+        ([("plan", b"junk")], {}, "not a plan"),
+    ]:
+        answer = api.post("/render", files=files, data=form)
+        assert answer.status_code == 422 and message in answer.json()["detail"]
 
 
 def test_score_retarget_and_assess(api, uploads, folder):
@@ -132,7 +180,7 @@ def test_a_full_queue_refuses_and_jobs_are_cancelled_and_expire(monkeypatch, upl
         finally:
             stopped.append(True)
 
-    monkeypatch.setattr(tasks, "make", lambda form, machine: slow)
+    monkeypatch.setattr(tasks, "make", lambda form, machine: tasks.Task(slow))
     monkeypatch.setattr("collage.apps.http.queue.PLACES", 2)
     monkeypatch.setattr("collage.apps.http.queue.KEPT_SECONDS", 0.5)
     with TestClient(create_api(MachineOptions())) as client:
@@ -149,7 +197,7 @@ def test_a_full_queue_refuses_and_jobs_are_cancelled_and_expire(monkeypatch, upl
 
 
 def test_a_body_of_unstated_length_is_counted(monkeypatch):
-    monkeypatch.setattr("collage.apps.http.forms.MOST_BYTES", 1000)
+    monkeypatch.setattr("collage.apps.http.receiving.MOST_BYTES", 1000)
     body = iter([b'--b\r\nContent-Disposition: form-data; name="photos"; filename="a"\r\n\r\n', bytes(2000)])
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     assert TestClient(create_api(MachineOptions())).post("/score", content=body, headers=headers).status_code == 413
@@ -184,7 +232,7 @@ def test_schemathesis_finds_no_server_error(server, tmp_path):
     command = ["-m", "schemathesis.cli", "run", f"{server.url}/api/openapi.json", "--checks", "not_a_server_error"]
     settings = ["--max-examples", "25", "--seed", "0", "--phases", "coverage,fuzzing", "--request-timeout", "60"]
     run = subprocess.run([sys.executable, *command, *settings], cwd=tmp_path, capture_output=True, text=True)
-    assert run.returncode == 0 and "Tested: 9" in run.stdout, run.stdout
+    assert run.returncode == 0 and "Tested: 11" in run.stdout, run.stdout
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -19,6 +19,8 @@ from scoring.tables import read_table, read_text
 Entry = tuple[int, Mapping[str, Any] | str]  # a line's number, and its fields or why they cannot be read
 FIELDS = (*CollageOptions.model_fields, *PICTURES, "photos", "output", "skip_unreadable", "overwrite")
 MISTYPED = 0.75  # the likeness, by difflib, from which a column's name is taken for a field's
+PLAN_FIELDS = ("save_plan", "save_plans")
+MISTYPED_PLAN = 0.85  # stricter, since a table may well have a column of its own called "plan" or "saved"
 _PHOTO_COLUMN = re.compile(r"photos?[\s_]*\d*")
 
 logger = logging.getLogger(__name__)
@@ -78,4 +80,5 @@ def _looks_like_a_field(column: str) -> bool:
     """Such a column is never passed over, so that a slip of the pen is an error."""
     name = styles.option_name(column).replace("color", "colour")
     is_an_end = any(field.endswith(f"_{name}") for field in FIELDS)
-    return is_an_end or bool(difflib.get_close_matches(name, FIELDS, 1, MISTYPED))
+    is_a_plan = bool(difflib.get_close_matches(name, PLAN_FIELDS, 1, MISTYPED_PLAN))
+    return is_an_end or is_a_plan or bool(difflib.get_close_matches(name, FIELDS, 1, MISTYPED))

@@ -10,12 +10,13 @@ from typing import Any, Literal
 
 from collage.api import checked_options
 from collage.apps.batch.job_files import Entry
+from collage.apps.batch.shared_files import Options, SharedFiles
 from collage.errors import CollageError
 from collage.options import CollageOptions, styles
 from collage.options.checked import Checked
-from collage.photos.option_files import PICTURES, with_files
+from collage.photos.option_files import PICTURES
 from collage.photos.sources import expand, in_natural_order, is_clutter
-from collage.project import destinations
+from collage.project import destinations, plans
 from collage.project.saving import Target, page_count
 from collage.render import encoding
 
@@ -23,11 +24,12 @@ MOST_JOBS = 200_000
 MOST_SHOWN = 10  # warnings in a line for people; the result itself has all
 
 
-class Permissions(Checked):
+class Switches(Checked):
     """The fields of a job that are not options of its collage."""
 
     skip_unreadable: bool = False
     overwrite: bool = False
+    save_plans: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,12 @@ class BatchJob:
     option_files: list[Path]
     required: frozenset[Path]
     overwrite: bool
+    plan: Path | None = None
     neighbours: tuple[Path, ...] = ()
+
+    @property
+    def plans(self) -> list[Path]:
+        return [self.plan] if self.plan else []
 
     @property
     def outputs(self) -> list[Path]:
@@ -54,7 +61,7 @@ class BatchJob:
         fewest = 1 if self.options.book and not self.options.pages else fewest
         # A book's names include those of all shorter ones whose numbers have as many digits.
         counts = [count for count in (1, 9, 99, 999) if fewest <= count < most] + [most]
-        return [path for count in counts for path in destinations.page_paths(self.output, count)]
+        return [path for count in counts for path in destinations.page_paths(self.output, count)] + self.plans
 
     @property
     def inputs(self) -> list[Path]:
@@ -62,7 +69,7 @@ class BatchJob:
 
     @property
     def target(self) -> Target:
-        return Target(self.output, overwrite=self.overwrite, spared=[*self.inputs, *self.neighbours])
+        return Target(self.output, self.plan, self.overwrite, spared=[*self.inputs, *self.neighbours])
 
     def failure(self, error: str) -> "JobResult":
         return JobResult(self.line, str(self.output), "failed", error=error)
@@ -101,17 +108,18 @@ def folder_jobs(parent: Path, destination: Path | None = None, extension: str = 
     return [{"photos": [path], "output": destination / f"{path.name}.{kind}"} for path in in_natural_order(folders)]
 
 
-def checked_jobs(entries: Iterable[Entry], folder: Path, defaults: Mapping[str, Any]) -> list[BatchJob | JobResult]:
+def checked_jobs(
+    entries: Iterable[Entry], job_file: Path | None, defaults: Mapping[str, Any]
+) -> list[BatchJob | JobResult]:
     """Turn each entry into a job, or into its failure. Only two jobs with one output stop the whole batch."""
     entries = list(entries)
     if len(entries) > MOST_JOBS:
         raise CollageError(f"A batch takes at most {MOST_JOBS} jobs.")
-    defaults, default_files = with_files(defaults)
-    _options({name: value for name, value in defaults.items() if name not in PICTURES})
+    shared, fallback = SharedFiles((job_file.parent if job_file else Path()).resolve()), _Defaults(defaults, job_file)
     found: list[BatchJob | JobResult] = []
     inputs: dict[int, list[Path]] = {}  # by line; those of a job that is wrong in another way are spared too
     for line, fields in entries:
-        job, inputs[line] = _job(line, fields, folder.resolve(), defaults, default_files)
+        job, inputs[line] = _job(line, fields, shared, fallback)
         found.append(job)
     jobs = [job for job in found if isinstance(job, BatchJob)]
     faults, neighbours = _clashes(jobs, inputs), _neighbours(jobs, inputs)
@@ -156,31 +164,52 @@ def _neighbours(jobs: list[BatchJob], inputs: dict[int, list[Path]]) -> dict[int
     return {line: tuple(paths) for line, paths in found.items()}
 
 
+class _Defaults:
+    """The options for the jobs that do not give them. Their paths start from the working folder."""
+
+    def __init__(self, given: Mapping[str, Any], job_file: Path | None) -> None:
+        shared = SharedFiles(Path())
+        self._with_style, self._files = shared.options(given)
+        self._without_style, _ = shared.options({**given, "style": ""})
+        self._files += [job_file.absolute()] if job_file else []
+        _options({name: value for name, value in self._with_style.items() if name not in PICTURES})
+
+    def under(self, fields: Mapping[str, Any], shared: SharedFiles) -> Options:
+        """A job's own style takes the place of the default one, rather than mixing with it."""
+        options, files = shared.options(fields)
+        base = self._without_style if fields.get("style") else self._with_style
+        return styles.overridden(base, options), files + self._files
+
+
 def _job(
-    line: int, given: Mapping[str, Any] | str, folder: Path, defaults: Mapping[str, Any], default_files: list[Path]
+    line: int, given: Mapping[str, Any] | str, shared: SharedFiles, defaults: _Defaults
 ) -> tuple[BatchJob | JobResult, list[Path]]:
     """Return the job or its failure, and the files that it names as inputs."""
     if not isinstance(given, Mapping):
         return JobResult(line, "", "failed", error=given if isinstance(given, str) else "A job must be an object."), []
     fields = {styles.option_name(str(name)): value for name, value in given.items()}
     fields = {name: value for name, value in fields.items() if value is not None}
-    output_name, inputs = fields.pop("output", ""), list[Path]()
+    output_name, plan_name = fields.pop("output", ""), fields.pop("save_plan", "")
+    folder, inputs = shared.folder, list[Path]()
     try:
         photos, named = _photos(fields.pop("photos", ""), folder)
         inputs += photos
         fields |= {name: folder / _path(name, fields[name]) for name in PICTURES if fields.get(name)}
         inputs += [fields[name] for name in PICTURES if fields.get(name)]
         target = folder / _path("output", output_name)
-        fields, files = with_files(fields, folder)
-        fields, files = styles.overridden(defaults, fields), files + default_files
-        pictures = {name: Path(fields.pop(name)).absolute() for name in PICTURES if name in fields}
+        fields, files = defaults.under(fields, shared)
+        pictures = {name: Path(fields.pop(name)).expanduser().absolute() for name in PICTURES if name in fields}
         inputs += [*pictures.values(), *files]
-        options, may = _options(fields)
-        encoding.kind_of(target.suffix, options.full_size)
+        options, switches = _options(fields)
+        encoding.kind_of(target.suffix, options.full_size, options.profile)
+        plan = target.with_suffix(".json") if switches.save_plans else None
+        if plan_name:
+            plan = folder / _path("save_plan", plan_name)
+            plans.check_name(plan)
     except (CollageError, OSError, UnicodeError) as error:
         return JobResult(line, str(output_name), "failed", error=str(error)), inputs
-    required = frozenset(() if may.skip_unreadable else named)
-    return BatchJob(line, photos, target, options, pictures, files, required, may.overwrite), inputs
+    required = frozenset(() if switches.skip_unreadable else named)
+    return BatchJob(line, photos, target, options, pictures, files, required, switches.overwrite, plan), inputs
 
 
 def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:
@@ -190,10 +219,10 @@ def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:
     return photos, {folder / os.path.expanduser(name) for name in names} & set(photos)
 
 
-def _options(fields: Mapping[str, Any]) -> tuple[CollageOptions, Permissions]:
+def _options(fields: Mapping[str, Any]) -> tuple[CollageOptions, Switches]:
     options = dict(fields)
-    permissions = {name: options.pop(name) for name in Permissions.model_fields if name in options}
-    return checked_options(options), Permissions.checked(**permissions)
+    switches = {name: options.pop(name) for name in Switches.model_fields if name in options}
+    return checked_options(options), Switches.checked(**switches)
 
 
 def _path(field: str, value: Any) -> Path:

@@ -5,10 +5,8 @@ import threading
 from collections.abc import Callable, Collection
 from typing import Any
 
-from collage.errors import CollageError
+from collage.apps.batch.cluster import DaskPool
 from scoring import atomic
-
-CONNECTING = 15  # seconds
 
 
 class LocalPool:
@@ -28,6 +26,9 @@ class LocalPool:
     def first_done(self, futures: Collection[Any]) -> Collection[Any]:
         return concurrent.futures.wait(futures, return_when="FIRST_COMPLETED").done
 
+    def result(self, future: Any) -> Any:
+        return future.result()
+
     def on_each_machine(self, task: Callable[..., Any], *arguments: Any) -> list[Any]:
         return [task(*arguments)]
 
@@ -40,34 +41,4 @@ class LocalPool:
         self._started.append(threading.current_thread())
 
 
-class DaskPool:
-    """A cluster whose workers see the same files. Its scheduler runs a dead worker's tasks again."""
-
-    def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError as error:
-            raise CollageError("Running on a cluster needs Dask: install the 'dask' extra.") from error
-        try:
-            self._client = distributed.Client(address, timeout=CONNECTING, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise CollageError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-
-    @property
-    def workers(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
-
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
-        return self._client.submit(task, *arguments, pure=False)
-
-    def first_done(self, futures: Collection[Any]) -> Collection[Any]:
-        import distributed
-
-        return [next(distributed.as_completed(futures, loop=self._client.loop))]
-
-    def on_each_machine(self, task: Callable[..., Any], *arguments: Any) -> list[Any]:
-        self._client.wait_for_workers(1)
-        return list(self._client.run(task, *arguments).values())
-
-    def close(self) -> None:
-        self._client.close()
+Pool = LocalPool | DaskPool

@@ -13,9 +13,10 @@ from typing import Any, Unpack
 
 from carriers.backend.launch import CORES
 from collage.apps.batch import work
+from collage.apps.batch.cluster import ClusterGone, DaskPool
 from collage.apps.batch.job_files import read_entries
 from collage.apps.batch.jobs import BatchJob, JobResult, checked_jobs
-from collage.apps.batch.pools import DaskPool, LocalPool
+from collage.apps.batch.pools import LocalPool, Pool
 from collage.errors import CollageError
 from collage.options import MachineKeywords, MachineOptions
 from collage.photos import cache as store
@@ -38,6 +39,7 @@ def batch(
     force: bool = False,
     skip_unreadable: bool = False,
     overwrite: bool = False,
+    save_plans: bool = False,
     progress: Progress = no_progress,
     on_result: Callable[[JobResult], None] | None = None,
     **machine: Unpack[MachineKeywords],
@@ -46,13 +48,15 @@ def batch(
 
     Parameters
     ----------
-    jobs : a file of JSON or a table, or dictionaries with "photos", "output" and any options of `arrange`.
+    jobs : a file of JSON or a table, or dictionaries with "photos", "output", perhaps "save_plan", and any options
+        of `arrange`.
     defaults : options for the jobs that do not give them.
     workers : jobs at once on this machine. By default, one a core.
     scheduler : the address of a Dask scheduler, to run there instead.
     force : whether to redo the jobs that are up to date too.
     skip_unreadable : whether to make a job's collage even if a photo that it names cannot be read.
-    overwrite : whether to replace files that this program did not write. A job may give this and the last itself.
+    overwrite : whether to replace files that this program did not write.
+    save_plans : whether to write a .json plan beside each output. A job may give this and the last two itself.
     on_result : called with each result as it comes.
 
     The others are those of `arrange`.
@@ -62,11 +66,13 @@ def batch(
         machine["model_dir"] = Path(model_dir).absolute()
     # A cluster's workers judge for themselves whether they have the device.
     options = MachineOptions.model_construct(**machine) if scheduler else MachineOptions.checked(**machine)
-    defaults = {"skip_unreadable": skip_unreadable, "overwrite": overwrite, **(defaults or {})}
+    switches = {"skip_unreadable": skip_unreadable, "overwrite": overwrite, "save_plans": save_plans}
+    defaults = {**switches, **(defaults or {})}
     if isinstance(jobs, str | os.PathLike):
-        found = checked_jobs(read_entries(path := Path(jobs).expanduser()), path.parent, defaults)
+        path = Path(jobs).expanduser()
+        found = checked_jobs(read_entries(path), path, defaults)
     else:
-        found = checked_jobs(enumerate(jobs, 1), Path(), defaults)
+        found = checked_jobs(enumerate(jobs, 1), None, defaults)
     valid = [job for job in found if isinstance(job, BatchJob)]
     failed = [job for job in found if isinstance(job, JobResult)]
     results = []
@@ -83,7 +89,7 @@ def batch(
     return sorted(results, key=lambda result: result.line)
 
 
-def _run(jobs: list[BatchJob], pool: LocalPool | DaskPool, machine: MachineOptions, force: bool) -> Iterator[JobResult]:
+def _run(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, force: bool) -> Iterator[JobResult]:
     """Answer the jobs that are up to date or that may not write their files, and then make the others."""
     if not jobs:
         return
@@ -99,9 +105,7 @@ def _run(jobs: list[BatchJob], pool: LocalPool | DaskPool, machine: MachineOptio
     yield from _make(due, pool, machine, machines)
 
 
-def _make(
-    jobs: list[BatchJob], pool: LocalPool | DaskPool, machine: MachineOptions, machines: list[str]
-) -> Iterator[JobResult]:
+def _make(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, machines: list[str]) -> Iterator[JobResult]:
     """An analysis is held from the first job that needs it to the last."""
     uses, waiting = Counter(path for job in jobs for path in job.photos), deque(jobs)
     analyses: dict[Path, tuple[Stamp, Any]] = {}
@@ -119,7 +123,7 @@ def _make(
             for path in {path for path in job.photos if not uses[path]}:
                 del analyses[path]
         for future in pool.first_done(list(running)):
-            yield _outcome(future, *running.pop(future))
+            yield _outcome(pool, future, *running.pop(future))
 
 
 def _refusal(job: BatchJob) -> JobResult | None:
@@ -131,10 +135,10 @@ def _refusal(job: BatchJob) -> JobResult | None:
     return None
 
 
-def _outcome(future: Any, job: BatchJob, fingerprint: str) -> JobResult:
+def _outcome(pool: Pool, future: Any, job: BatchJob, fingerprint: str) -> JobResult:
     try:
-        outcome: work.Outcome = future.result()
-    except ModelError:
+        outcome: work.Outcome = pool.result(future)
+    except (ModelError, ClusterGone):
         raise  # every job would fail alike
     except Exception as error:
         return job.failure(f"{type(error).__name__}: {error}")
@@ -157,6 +161,5 @@ def _earlier_result(job: BatchJob, machines: list[str]) -> JobResult | None:
 def _fingerprint(job: BatchJob, stamps: list[Stamp], machines: list[str]) -> str:
     pictures = {name: stamp_of(path) for name, path in job.pictures.items()}
     needed_non_photo = any(map(is_other_media, job.required))  # a named video fails the job once it may not be skipped
-    return hashlib.sha256(
-        ascii((job.options.model_dump(), stamps, pictures, machines, needed_non_photo)).encode()
-    ).hexdigest()
+    facts = ascii((job.options.model_dump(), stamps, pictures, machines, needed_non_photo))
+    return hashlib.sha256((facts + ascii(str(job.plan)) if job.plan else facts).encode()).hexdigest()

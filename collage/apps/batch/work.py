@@ -53,16 +53,16 @@ def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: 
         _check_readable(job, [photo for photo in photos if isinstance(photo, Skipped)])
         pictures: dict[str, Any] = {name: _photo(stamp_of(path)) for name, path in job.pictures.items()}
         project = arrange(photos, **pictures, **dict(machine), **dict(job.options))
-        destinations.make_folder(job.output.parent)
-        [files] = job.target.save([project], project.design)
+        for path in job.output, *job.plans:
+            destinations.make_folder(path.parent)
+        [pages] = job.target.save([project], project.design)
         damage, warnings = project.mean_damage(), list(map(str, project.warnings))
     except (CollageError, OSError) as error:
         return Outcome(JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error)))
     passed_over = list(map(str, project.skipped + project.left_out))
     seconds = time.perf_counter() - start
-    result = JobResult(
-        job.line, str(job.output), "made", seconds, damage, None, list(map(str, files)), passed_over, warnings
-    )
+    files = [str(path) for path in (*pages, *job.plans)]
+    result = JobResult(job.line, str(job.output), "made", seconds, damage, None, files, passed_over, warnings)
     return Outcome(result, all(is_other_media(Path(skipped.name)) for skipped in project.skipped))
 
 

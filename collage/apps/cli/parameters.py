@@ -72,9 +72,9 @@ def gathering(name: str, options: Values) -> Callable[[Command], Command]:
 
 
 def _option(field: FieldInfo) -> tuple[Any, Any]:
-    """The model checks the value, so most are read as text."""
+    """The model checks the value, so most are read as text. One that is not given is None, and overrides no style."""
     if field.annotation is bool:
-        return Annotated[bool, Option(help=field.description)], field.default
+        return Annotated[bool | None, Option(help=field.description, show_default=False)], None
     kind: Any = Path if field.annotation == Path | None else str
     if field.is_required():
         return Annotated[kind, Option(help=field.description)], inspect.Parameter.empty

@@ -9,13 +9,20 @@ import typer
 from typer import Argument, Option
 
 import collage
+from collage.apps.cli.making import _free_text
 from collage.apps.cli.parameters import Overwrite, Values, fields_of, gathering, with_machine
 from collage.apps.cli.terminal import reporting, say
-from collage.options import Design, MachineOptions
+from collage.options import CollageOptions, MachineOptions
+
+DEFAULTS = fields_of(CollageOptions, without=["template", "directions", "texts"]) | {
+    "background_photo": (Annotated[Path | None, Option(help="A picture to lie behind the photos.")], None),
+    "logo": (Annotated[Path | None, Option(help="A picture to lie in a corner.")], None),
+    "text": (Annotated[list[str] | None, Option(metavar="[PAGE:]X,Y,W,H=TEXT", help="Free text in a box.")], None),
+}
 
 
 @with_machine
-@gathering("defaults", fields_of(Design, only=["size", "layout", "carrier", "gap"]))
+@gathering("defaults", DEFAULTS)
 def batch(
     context: typer.Context,
     jobs: Annotated[
@@ -31,6 +38,7 @@ def batch(
         bool, Option("--skip-unreadable", help="Make a job's collage even if a photo that it names cannot be read.")
     ] = False,
     overwrite: Overwrite = False,
+    save_plans: Annotated[bool, Option("--save-plans", help="Also write a .json plan beside each output.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print each result as a line of JSON.")] = False,
     *,
     defaults: Values,
@@ -43,6 +51,8 @@ def batch(
 
     if output and not each_folder:
         context.fail("--output goes with --each-folder. In a job file, each job names its output.")
+    if "text" in defaults:
+        defaults["texts"] = list(map(_free_text, defaults.pop("text")))
 
     def show(result: Any) -> None:
         with tqdm.external_write_mode():
@@ -57,6 +67,7 @@ def batch(
             force=force,
             skip_unreadable=skip_unreadable,
             overwrite=overwrite,
+            save_plans=save_plans,
             progress=progress,
             on_result=show,
             **machine,

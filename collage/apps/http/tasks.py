@@ -1,7 +1,9 @@
 """The work behind each endpoint. Each function checks what it can at once, and returns what a worker thread runs."""
 
+import io
 import json
 import math
+import zipfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -9,13 +11,15 @@ from typing import Any, NamedTuple
 
 import collage
 from collage.api import checked_options
-from collage.apps.http import forms
+from collage.apps.http import forms, loads
 from collage.apps.limits import check_canvas
+from collage.apps.shortages import shortage_behind
 from collage.errors import CollageError
 from collage.lab import report
-from collage.options import MachineOptions
+from collage.options import Design, MachineOptions
 from collage.photos.album import Progress, Skipped
 from collage.project import plans
+from collage.project.saving import write_pictures
 from collage.render.encoding import MEDIA_TYPES, kind_of
 
 MOST_NAMED = 20  # photos in a header
@@ -28,13 +32,18 @@ class Answer(NamedTuple):
     headers: dict[str, str] | None = None
 
 
-Task = Callable[[Progress], Answer]
+class Task(NamedTuple):
+    """Large work waits for other large work, so that small work need not."""
+
+    run: Callable[[Progress], Answer]
+    is_large: bool = False
 
 
 def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     wanted = checked_options(form.options)
     count = min(len(form.photos), wanted.pick or math.inf)
-    check_canvas(wanted.full_size, wanted.pages or math.ceil(count / (wanted.per_page or count)))
+    pages = wanted.pages or math.ceil(count / (wanted.per_page or count))
+    check_canvas(wanted.full_size, pages)
     kind, photos = kind_of(form.format, wanted.full_size, wanted.profile), list(map(forms.take, form.photos))
     uploads: dict[str, Any] = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
     pictures = {name: forms.take(file) for name, file in uploads.items() if file and not isinstance(file, str)}
@@ -47,16 +56,33 @@ def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
         headers = {
             name: json.dumps([str(p)[:150] for p in found[:MOST_NAMED]]) for name, found in passed_over.items() if found
         }
-        headers |= _warning_headers(project.warnings)
         if form.result == "plan":
             plan = plans.to_json(
                 project.to_plan(), lambda photo: (PurePosixPath(photo.name).name[:255], photo.digest())
             )
-            return Answer(plan.encode(), headers=headers)
-        zipped = len(project.pages) > 1 and kind != "pdf"
-        return Answer(project.encode(kind, progress), "application/zip" if zipped else MEDIA_TYPES[kind], headers)
+            return Answer(plan.encode(), headers=headers | _warning_headers(project.warnings))
+        return _drawn(project, project.design, kind, progress, headers)
 
-    return run
+    is_open_ended = wanted.book or wanted.repeat  # its pages or its cells are not yet counted
+    drawn_pixels = pages * math.prod(wanted.full_size)
+    is_large = loads.is_large([*photos, *pictures.values()], drawn_pixels, pages, len(wanted.texts))
+    return Task(run, is_large or is_open_ended)
+
+
+def render(form: forms.RenderForm, machine: MachineOptions) -> Task:
+    stored = _uploaded_plan(form)
+    pages = stored.plan.pages
+    design, _ = stored.plan.design.resized(form.size, form.dpi, stored.plan.exact_lengths)
+    design = design.changed(**form.model_dump(include={"profile", "crop_marks"}, exclude_none=True))
+    check_canvas(design.full_size, len(pages))
+    kind = kind_of(form.format, design.full_size, design.profile)
+
+    def run(progress: Progress) -> Answer:
+        return _drawn(collage.Project.from_plan(stored, machine, progress), design, kind, progress, {})
+
+    photos = [photo for photo in (*stored.photos.values(), stored.background, stored.logo) if photo]
+    texts = sum(len(page.text_items) for page in pages)
+    return Task(run, loads.is_large(photos, len(pages) * math.prod(design.full_size), len(pages), texts))
 
 
 def score(form: forms.ScoreForm, machine: MachineOptions) -> Task:
@@ -69,7 +95,7 @@ def score(form: forms.ScoreForm, machine: MachineOptions) -> Task:
             {"photos": list(map(report.score_record, scores.photos)), "skipped": list(map(str, scores.skipped))}
         )
 
-    return run
+    return Task(run, loads.is_large(photos))
 
 
 def retarget(form: forms.RetargetForm, machine: MachineOptions) -> Task:
@@ -84,17 +110,35 @@ def retarget(form: forms.RetargetForm, machine: MachineOptions) -> Task:
         headers = {"X-Carrier": fitted.carrier, "X-Damage": f"{fitted.damage.total:.4f}"}
         return Answer(fitted.encode(kind), MEDIA_TYPES[kind], headers)
 
-    return run
+    return Task(run, loads.is_large([photo], math.prod(form.size)))
 
 
 def assess(form: forms.AssessForm, machine: MachineOptions) -> Task:
+    if len(form.results) > loads.MOST_RESULTS:
+        raise CollageError(f"Bad results. This server assesses at most {loads.MOST_RESULTS} in one request.")
     source, results = forms.take(form.source), list(map(forms.take, form.results))
 
     def run(progress: Progress) -> Answer:
         damages = collage.assess_damage(source, results, **dict(machine))
         return _json([report.damage_record(photo.name, damage) for photo, damage in zip(results, damages, strict=True)])
 
-    return run
+    return Task(run, loads.is_large([source, *results]) or len(results) > loads.SMALL_RESULTS)
+
+
+def _uploaded_plan(form: forms.RenderForm) -> plans.PlanWithPhotos:
+    plan = forms.spooled(form.plan)
+    if zipfile.is_zipfile(plan.path):
+        with plan.path.open("rb") as file:
+            return plans.read_bundle(file, plan.spool.keep, forms.MOST_BYTES)
+    uploads = [forms.spooled(file) for file in (*form.photos, form.background_photo, form.logo) if file]
+    return plans.read_by_hash(plan.path.read_bytes(), {upload.digest(): upload.path for upload in uploads})
+
+
+def _drawn(project: collage.Project, design: Design, kind: str, progress: Progress, headers: dict[str, str]) -> Answer:
+    file = io.BytesIO()
+    written = write_pictures(project, kind, file, progress, design)
+    media_type = "application/zip" if written == "zip" else MEDIA_TYPES[kind]
+    return Answer(file.getvalue(), media_type, headers | _warning_headers(project.warnings_at(design)))
 
 
 def _warning_headers(warnings: list[collage.CollageWarning]) -> dict[str, str]:
@@ -113,8 +157,10 @@ def _warning_headers(warnings: list[collage.CollageWarning]) -> dict[str, str]:
 
 
 def _check_readable(skipped: list[Skipped], form: forms.ScoreForm) -> None:
-    if skipped and not form.skip_unreadable:
-        raise CollageError("\n".join(["Bad photos. Remove these, or send skip_unreadable=true:", *map(str, skipped)]))
+    """A photo that the server lacked the means to read is never passed over."""
+    error = CollageError("\n".join(["Bad photos. Remove these, or send skip_unreadable=true:", *map(str, skipped)]))
+    if skipped and (shortage_behind(error) or not form.skip_unreadable):
+        raise error
 
 
 def _json(value: Any) -> Answer:

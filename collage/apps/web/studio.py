@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from collage.apps.shortages import shortage_behind
 from collage.apps.web import collage_routes, lab_routes, rate_routes
 from collage.apps.web.desk import Desk
 from collage.apps.web.state import in_plain_words
@@ -43,10 +44,15 @@ async def _explained(request: Request, error: Exception) -> Response:
     detail = in_plain_words(error) if isinstance(error, CollageError | ModelError) else "That cannot be done."
     if isinstance(error, FileNotFoundError):  # it was discarded while this request ran
         return await _explained(request, Gone())
-    if isinstance(error, OSError):
-        logging.getLogger(__name__).error("Could not use the store", exc_info=error)
-        detail = f"The server could not use its disk: {error.strerror}. What was saved before is safe."
     status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 422)
+    shortage = shortage_behind(error)
+    if shortage:
+        status = shortage.status
+        detail = f"The server is short of resources: {shortage.reason}. What was saved before is safe."
+    elif isinstance(error, OSError):
+        detail = f"The server could not use its disk: {error.strerror}. What was saved before is safe."
+    if status >= 500:
+        logging.getLogger(__name__).error("A request of the web app failed", exc_info=error)
     return JSONResponse({"detail": detail}, status)
 
 
