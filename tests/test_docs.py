@@ -18,7 +18,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash and curl")
-@pytest.mark.parametrize("name", ["cli", "python", "crops", "http", "batch", "shapes", "styles", "text", "books", "print"])
+@pytest.mark.parametrize(
+    "name", ["cli", "python", "crops", "http", "batch", "shapes", "styles", "text", "books", "print"]
+)
 def test_the_examples_run(name, tmp_path, monkeypatch, server):
     """In a folder with the holiday/ that the pages speak of. Blocks marked `console` are left out."""
     monkeypatch.chdir(tmp_path)

@@ -83,7 +83,6 @@ def retarget_many(
     machine, masks = MachineOptions.taken_from(settings), {"protect": protect, "remove": remove}
     given = {name: settings.pop(name) for name in CropOptions.model_fields if name in settings}
     options = CropOptions.checked(**{"carrier": "auto" if output else "crop"} | given, size=sizes)
-    options = options.changed(size=list({size.name: size for size in options.size}.values()))
     named, target = listed(photos), Path(output).expanduser() if output else None
     sources = [source for source in expand(named, most=MOST_PHOTOS) if not (target and _is_a_result(source, target))]
     if not sources:
@@ -132,7 +131,7 @@ def _checked_paths(
     folders = [Path(name).expanduser() for name in named if isinstance(name, str | os.PathLike)]
     paths = crop_paths(list(files.values()), list(filter(os.path.isdir, folders)), options.size, output, kind)
     for path, size in zip(paths[0] if paths else (), options.size, strict=False):
-        kind_of(path.suffix, (size.width or 1, size.height or 1))
+        kind_of(path.suffix, size.at_least)
     if is_one_file(output):
         destinations.check(paths[0], (), overwrite=True)
     return dict(zip(files, paths, strict=False))

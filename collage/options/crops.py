@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, field_validator, model_validator
 
 from carriers.sizes import Size, check_size
 from collage.errors import CollageError
@@ -24,6 +24,11 @@ class CropSize(NamedTuple):
     width: int | None = None
     height: int | None = None
     ratio: float | None = None
+
+    @property
+    def at_least(self) -> Size:
+        """What is known of it without a photo."""
+        return self.width or 1, self.height or 1
 
     def for_photo(self, source: Size) -> Size:
         """A ratio is as large as the photo allows, and one side keeps the photo's shape."""
@@ -79,6 +84,11 @@ class CropOptions(Checked):
         None, description="Crop around this point: X,Y in fractions of the photo."
     )
     quality: Quality = None
+
+    @field_validator("size")
+    @classmethod
+    def _once_each(cls, sizes: list[CropSize]) -> list[CropSize]:
+        return list({size.name: size for size in sizes}.values())
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

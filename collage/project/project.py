@@ -173,6 +173,7 @@ class Project:
         dpi: int | None = None,
         profile: str | os.PathLike[str] | None = None,
         crop_marks: bool | None = None,
+        quality: int | None = None,
         overwrite: bool = False,
         progress: Progress = no_progress,
     ) -> list[Path]:
@@ -184,7 +185,7 @@ class Project:
         picture = Path(path).expanduser()
         encoding.kind_of(picture.suffix)
         as_named = destinations.page_paths(picture, len(self.pages)) == [picture]
-        design, files = for_printer(self.design_at(size, dpi), profile, crop_marks)
+        design, files = for_printer(self.design_at(size, dpi), profile, crop_marks, quality)
         return Target(picture, overwrite=overwrite or as_named, spared=files).save([self], design, progress)[0]
 
     def encode(self, extension: str = "jpg", progress: Progress = no_progress) -> bytes:

@@ -81,7 +81,7 @@ def encoded_files(project: "Project", kind: str, design: Design, progress: Progr
         if kind == "pdf":
             return encoding.pdf_page(drawn.without_texts(), drawn.texts, design.profile)
         role = signature.page_role(page + 1, count) if project.is_book else signature.COLLAGE
-        return io.BytesIO(encoding.encode(drawn.image, kind, design.dpi, role, design.profile))
+        return io.BytesIO(encoding.encode(drawn.image, kind, design.dpi, role, design.profile, design.quality))
 
     def pages() -> Iterator[Any]:
         if count == 1:
@@ -121,10 +121,10 @@ def write_pictures(
 
 
 def for_printer(
-    design: Design, profile: str | os.PathLike[str] | None, crop_marks: bool | None
+    design: Design, profile: str | os.PathLike[str] | None, crop_marks: bool | None, quality: int | None
 ) -> tuple[Design, list[Path]]:
     """Return a design with those of these options that are given, and the file that they name."""
-    given = {"profile": profile, "crop_marks": crop_marks}
+    given = {"profile": profile, "crop_marks": crop_marks, "quality": quality}
     options, files = with_files({name: value for name, value in given.items() if value is not None})
     return design.changed(**options), files
 

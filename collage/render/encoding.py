@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from PIL import ExifTags, Image
 
+from carriers.backend.stopping import StoppableBuffer
 from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.options import Design
@@ -90,7 +91,7 @@ def kind_of(extension: str, size: Size = (1, 1), profile: str = "") -> str:
 
 
 def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, profile: str, software: str) -> bytes:
-    picture, exif, file = Image.fromarray(image), Image.Exif(), io.BytesIO()
+    picture, exif, file = Image.fromarray(image), Image.Exif(), StoppableBuffer()
     colours = output_profile(profile)
     picture = colours.converted(on_white(picture) if settings["format"] == "JPEG" else picture)
     exif.update({ExifTags.Base.XResolution: dpi, ExifTags.Base.YResolution: dpi, ExifTags.Base.ResolutionUnit: 2})

@@ -107,6 +107,28 @@ def test_score_retarget_and_assess(api, uploads, folder):
     assert verdict["quality"] == pytest.approx(collage.assess(folder / "0.jpg", fitted), abs=1e-3)
 
 
+def test_crops_come_as_an_archive_or_as_rectangles(api, uploads, folder):
+    photo, sizes = {"photo": uploads[0][1]}, ["4:5", "100x", "90x60"]
+    form = {"size": sizes, "focus": "0.2,0.3", "format": "AVIF", "quality": 40}
+    archive = zipfile.ZipFile(io.BytesIO(api.post("/retarget", files=photo, data=form).content))
+    assert archive.namelist() == ["4-5.avif", "100x.avif", "90x60.avif", "crops.json"]
+    for size, record in zip(sizes, json.loads(archive.read("crops.json")), strict=True):
+        expected = collage.retarget(folder / "0.jpg", size, focus=(0.2, 0.3), quality=40)
+        assert archive.read(record["file"]) == expected.encode("avif") and tuple(record["box"]) == expected.box
+    [record] = api.post("/retarget", files=photo, data={"size": "5:1", "result": "Box"}).json()
+    assert record["carrier"] == "crop" and tuple(record["box"]) == collage.retarget(folder / "0.jpg", "5:1", "crop").box
+    too_large = api.post("/retarget", files=photo, data={"size": "12000x"})
+    assert too_large.status_code == 422 and "100 megapixels" in too_large.text
+
+
+@pytest.mark.parametrize(("name", "keep", "used"), [("copy.jpg", False, 1), ("copy.jpg", True, 2), ("0.jpg", False, 2)])
+def test_twins_in_an_upload_are_used_once(api, uploads, name, keep, used):
+    files = [uploads[0], ("photos", (name, uploads[0][1][1]))]
+    answer = api.post("/collages", files=files, data=SMALL | {"result": "plan", "keep_twins": keep})
+    assert len(answer.json()["photos"]) == used
+    assert ("copy.jpg: the same photo as 0.jpg" in answer.headers.get("X-Left-Out", "")) == (used == 1)
+
+
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [

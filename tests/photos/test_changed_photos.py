@@ -87,7 +87,7 @@ def test_changed_pixels_are_noticed(photos, no_memory):
 
 
 def test_a_worker_notices_what_another_scored(folder):
-    [job] = checked_jobs([(1, {"photos": "1.jpg", "output": "a.jpg", "size": "90x90"})], folder, {})
+    [job] = checked_jobs([(1, {"photos": "1.jpg", "output": "a.jpg", "size": "90x90"})], folder / "jobs.csv", {})
     stamp, machine = stamp_of(job.photos[0]), MachineOptions()
     analysed = work.analyse(stamp, machine)
     work.forget_photos()  # as another process has never seen it

@@ -15,7 +15,7 @@ from collage.errors import CollageError
 from collage.options import CollageOptions, styles
 from collage.options.checked import Checked
 from collage.photos.option_files import PICTURES
-from collage.photos.sources import expand, in_natural_order, is_clutter
+from collage.photos.sources import FoundFile, expand, in_natural_order, is_clutter
 from collage.project import destinations, plans
 from collage.project.saving import Target, page_count
 from collage.render import encoding
@@ -216,7 +216,7 @@ def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:
     """Return a job's files, and those of them that it names itself rather than by a folder or a pattern."""
     names = [_path("photos", name) for name in (field if isinstance(field, list | tuple) else [field])]
     photos = [source for source in expand(names, folder) if isinstance(source, Path)]  # earlier collages are not
-    return photos, {folder / os.path.expanduser(name) for name in names} & set(photos)
+    return photos, {photo for photo in photos if not isinstance(photo, FoundFile)}
 
 
 def _options(fields: Mapping[str, Any]) -> tuple[CollageOptions, Switches]:

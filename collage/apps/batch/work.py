@@ -13,7 +13,7 @@ from collage.errors import CollageError
 from collage.options import MachineOptions
 from collage.photos.album import ScoredPhoto, Skipped, sort_out
 from collage.photos.photo import Photo
-from collage.photos.sources import is_other_media
+from collage.photos.sources import FoundFile, is_other_media
 from collage.photos.stamps import Stamp, stamp_of
 from collage.project import destinations
 from collage.text.fonts import FONT_VARIABLE
@@ -49,7 +49,7 @@ def analyse(stamp: Stamp, machine: MachineOptions) -> Analysed | Skipped:
 def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: Analysed | Skipped) -> Outcome:
     start = time.perf_counter()
     try:
-        photos = [_scored(stamp, found) for stamp, found in zip(stamps, analyses, strict=True)]
+        photos = list(map(_scored, job.photos, stamps, analyses))
         _check_readable(job, [photo for photo in photos if isinstance(photo, Skipped)])
         pictures: dict[str, Any] = {name: _photo(stamp_of(path)) for name, path in job.pictures.items()}
         project = arrange(photos, **pictures, **dict(machine), **dict(job.options))
@@ -70,12 +70,12 @@ def forget_photos() -> None:
     _photo.cache_clear()
 
 
-def _scored(stamp: Stamp, found: Analysed | Skipped) -> ScoredPhoto | Skipped:
+def _scored(path: Path, stamp: Stamp, found: Analysed | Skipped) -> ScoredPhoto | Skipped:
     if isinstance(found, Skipped):
         return found
     photo = _photo(stamp)
     photo.expect(found.digest)
-    return ScoredPhoto(0, stamp.path, found.analysis, photo)
+    return ScoredPhoto(0, stamp.path, found.analysis, photo, isinstance(path, FoundFile))
 
 
 def _check_readable(job: BatchJob, skipped: list[Skipped]) -> None:

@@ -84,7 +84,6 @@ def make(
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
-        options = {name: value for name, value in options.items() if value is not False}  # a flag that was not given
         options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
         pictures = {name: options.pop(name, None) for name in PICTURES}
         directions = _directions(directing)
@@ -125,6 +124,7 @@ def render(
     crop_marks: Annotated[
         bool | None, Option(help="In a PDF, mark where to trim. By default, as the plan says.")
     ] = None,
+    quality: Annotated[int | None, Option(help="Of a JPEG, WebP or AVIF. By default, the plan's.")] = None,
     lock: Annotated[list[str] | None, Option(metavar="PHOTO", help="Keep its cell when shuffling.")] = None,
     shuffle: Annotated[bool, Option("--shuffle", help="Arrange the photos that are not locked anew.")] = False,
     save_plan: SavePlan = None,
@@ -143,7 +143,7 @@ def render(
         machine_options = MachineOptions.checked(**machine)
         stored = plans.read(plan.expanduser())
         design, _ = stored.plan.design.resized(size, dpi, stored.plan.exact_lengths)
-        design, named = for_printer(design, profile, crop_marks)
+        design, named = for_printer(design, profile, crop_marks, quality)
         output, pages = output or plan.with_suffix(".jpg"), len(stored.plan.pages)
         kind_of(output.suffix, design.full_size, design.profile)
         # The plan is an input too, but --save-plan may update it.

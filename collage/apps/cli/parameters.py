@@ -30,7 +30,7 @@ Photo = Annotated[Path, Argument(readable=False)]
 Output = Annotated[
     Path,
     Option(
-        "--output", "-o", parser=home_path, metavar="PATH", help="The file to write: .jpg, .png, .webp, .tif or .pdf."
+        "--output", "-o", parser=home_path, metavar="PATH", help="A .jpg, .png, .webp, .avif, .tif or .pdf to write."
     ),
 ]
 Overwrite = Annotated[

@@ -80,7 +80,7 @@ def create_api(machine: MachineOptions) -> FastAPI:
 
     @api.post("/retarget", responses=REFUSALS | FILES)
     async def retarget(form: Annotated[forms.RetargetForm, MULTIPART], request: Request) -> Response:
-        """Fit one photo to a new size."""
+        """Fit one photo to new sizes, or say where to crop it."""
         return await answer(tasks.retarget, form, request)
 
     @api.post("/assess", responses=REFUSALS)

@@ -1,25 +1,27 @@
 """What a client may send."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, cast
 
 from fastapi import UploadFile
-from pydantic import BeforeValidator, ConfigDict, Field, WrapValidator
+from pydantic import BeforeValidator, ConfigDict, Field, WrapValidator, model_validator
 
 from collage.apps.http.uploads import Spooled
-from collage.options import CollageOptions, Direction, RetargetOptions
+from collage.options import CollageOptions, Direction
 from collage.options.checked import ANY_CASE, Checked, from_json
+from collage.options.crops import CropOptions
 from collage.options.profiles import Profile
 from collage.options.shapes import Shape
-from collage.options.values import SIZES, checked_canvas, checked_size
+from collage.options.values import SIZES, Quality, checked_canvas
 from collage.photos.photo import Photo
 
 MOST_BYTES = 1_000_000_000
 MOST_FILES = 500  # of one field, such as the photos
 OTHER_FILES = 10  # beside those: a plan, a style, a logo and so on
 
-FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "tif", "tiff", "pdf"], ANY_CASE]
-SizeText = Annotated[Any, BeforeValidator(checked_size, json_schema_input_type=str)]  # FastAPI takes a pair for a list
+FileType = Annotated[Literal["jpg", "jpeg", "png", "webp", "avif", "tif", "tiff", "pdf"], ANY_CASE]
+# FastAPI would take a pair for a list.
 CanvasText = Annotated[Any, BeforeValidator(checked_canvas, json_schema_input_type=str)]
 
 
@@ -49,6 +51,7 @@ class CollageForm(CollageOptions, ScoreForm):
     )
     background_photo: UploadFile | None = None
     logo: UploadFile | None = None
+    keep_twins: bool = Field(False, description="Use every upload, even copies and edits of the same photo.")
     format: FileType = "jpg"
     result: Annotated[Literal["image", "plan"], ANY_CASE] = "image"
 
@@ -68,15 +71,24 @@ class RenderForm(Form):
     dpi: int | None = Field(None, ge=1, description="By default, the plan's.")
     profile: Profile | None = Field(None, description="Convert to the printer's ICC profile: a file.")
     crop_marks: bool | None = Field(None, description="In a PDF, mark where to trim. By default, as the plan says.")
+    quality: Quality = None
     format: FileType = "jpg"
 
 
-class RetargetForm(RetargetOptions, Form):
-    size: SizeText = Field(description=SIZES)
+class RetargetForm(CropOptions, Form):
     photo: UploadFile
     protect: UploadFile | None = Field(None, description="A mask of what must stay.")
     remove: UploadFile | None = Field(None, description="A mask of what must go.")
     format: FileType = "jpg"
+    result: Annotated[Literal["image", "box"], ANY_CASE] = Field(
+        "image", description="With box, the crop rectangles as JSON. The carrier is then crop, unless you name one."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _boxes_are_crops(cls, fields: Any) -> Any:
+        wants_boxes = str(fields.get("result")).strip().lower() == "box"
+        return {"carrier": "crop"} | fields if wants_boxes else fields
 
 
 class AssessForm(Form):
@@ -91,3 +103,9 @@ def spooled(upload: UploadFile) -> Spooled:
 
 def take(upload: UploadFile) -> Photo:
     return spooled(upload).photo()
+
+
+def collage_photos(form: CollageForm) -> list[Photo]:
+    """Uploads are sifted for twins like a folder's files. A name that comes twice was meant twice."""
+    uses = Counter(upload.filename for upload in form.photos)
+    return [spooled(each).photo(as_found=uses[each.filename] == 1 and not form.keep_twins) for each in form.photos]

@@ -1,9 +1,11 @@
 """How much work a request is, judged before it starts: small, large, or too much."""
 
+import math
 from collections.abc import Sequence
 
 from PIL import Image
 
+from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.photos.formats import FORMATS
 from collage.photos.photo import Photo
@@ -20,7 +22,7 @@ def is_large(photos: Sequence[Photo], drawn_pixels: int = 0, pages: int = 1, tex
     """Raise `CollageError` if it is too much."""
     if texts > MOST_TEXTS:
         raise CollageError(f"Bad texts. This server sets at most {MOST_TEXTS} in one request.")
-    pixels = sum(map(_pixels_of, photos))
+    pixels = sum(math.prod(size_of(photo)) for photo in photos)
     if pixels > MOST_PHOTO_PIXELS:
         raise CollageError(
             f"Bad photos. Their {pixels // 10**6:,} megapixels are past this server's limit of "
@@ -29,10 +31,10 @@ def is_large(photos: Sequence[Photo], drawn_pixels: int = 0, pages: int = 1, tex
     return max(len(photos), pages, texts) > SMALL_COUNT or pixels > SMALL_PHOTO_PIXELS or drawn_pixels > SMALL_DRAWING
 
 
-def _pixels_of(photo: Photo) -> int:
+def size_of(photo: Photo) -> Size:
     """Read only the header. A file that has none is named later, when it is decoded."""
     try:
         with Image.open(str(photo.path), formats=FORMATS) as image:
-            return image.width * image.height
+            return image.size
     except Exception:  # decoders report a damaged file with many kinds of error
-        return 0
+        return 1, 1

@@ -15,7 +15,8 @@ from collage.apps.http.forms import MOST_BYTES, MOST_FILES, OTHER_FILES
 from collage.apps.http.refusals import refusal_for
 from collage.apps.http.uploads import Spool, Spooled
 from collage.apps.limits import check_canvas
-from collage.options import RetargetOptions, embedded, styles
+from collage.options import embedded, styles
+from collage.options.crops import CropOptions
 from collage.photos.option_files import EMBEDDED
 
 Fields = list[tuple[str, Any]]
@@ -117,7 +118,7 @@ class _Parser(MultiPartParser):
         name, value = self.items[-1]
         if name == "size" and isinstance(value, str) and value:
             dpi = dict(self.items).get("dpi") or 10  # until it comes, the least that it may be
-            check_canvas(RetargetOptions.checked(size=value, dpi=dpi).size)
+            check_canvas(CropOptions.checked(size=[value], dpi=dpi).size[0].at_least)
 
 
 def _too_large() -> HTTPException:

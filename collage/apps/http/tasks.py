@@ -6,19 +6,23 @@ import math
 import zipfile
 from collections import Counter
 from collections.abc import Callable
-from pathlib import PurePosixPath
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import collage
 from collage.api import checked_options
 from collage.apps.http import forms, loads
-from collage.apps.limits import check_canvas
+from collage.apps.limits import check_canvas, check_canvases
 from collage.apps.shortages import shortage_behind
+from collage.crops.fitting import Crop, Fitter
+from collage.crops.naming import label_of
 from collage.errors import CollageError
 from collage.lab import report
 from collage.options import Design, MachineOptions
-from collage.photos.album import Progress, Skipped
+from collage.photos.album import Progress, Skipped, score_one
 from collage.project import plans
+from collage.project.archives import add_file
 from collage.project.saving import write_pictures
 from collage.render.encoding import MEDIA_TYPES, kind_of
 
@@ -44,7 +48,7 @@ def make(form: forms.CollageForm, machine: MachineOptions) -> Task:
     count = min(len(form.photos), wanted.pick or math.inf)
     pages = wanted.pages or math.ceil(count / (wanted.per_page or count))
     check_canvas(wanted.full_size, pages)
-    kind, photos = kind_of(form.format, wanted.full_size, wanted.profile), list(map(forms.take, form.photos))
+    kind, photos = kind_of(form.format, wanted.full_size, wanted.profile), forms.collage_photos(form)
     uploads: dict[str, Any] = {"background_photo": form.background_photo, "logo": form.logo, "shape": form.shape}
     pictures = {name: forms.take(file) for name, file in uploads.items() if file and not isinstance(file, str)}
 
@@ -73,7 +77,7 @@ def render(form: forms.RenderForm, machine: MachineOptions) -> Task:
     stored = _uploaded_plan(form)
     pages = stored.plan.pages
     design, _ = stored.plan.design.resized(form.size, form.dpi, stored.plan.exact_lengths)
-    design = design.changed(**form.model_dump(include={"profile", "crop_marks"}, exclude_none=True))
+    design = design.changed(**form.model_dump(include={"profile", "crop_marks", "quality"}, exclude_none=True))
     check_canvas(design.full_size, len(pages))
     kind = kind_of(form.format, design.full_size, design.profile)
 
@@ -99,18 +103,21 @@ def score(form: forms.ScoreForm, machine: MachineOptions) -> Task:
 
 
 def retarget(form: forms.RetargetForm, machine: MachineOptions) -> Task:
-    check_canvas(form.size)
-    kind, photo = kind_of(form.format, form.size), forms.take(form.photo)
-    masks: dict[str, Any] = {
-        name: forms.take(file).source for name in ("protect", "remove") if (file := getattr(form, name))
-    }
+    photo, is_drawn = forms.take(form.photo), form.result == "image"
+    masks = {name: forms.take(file).source for name in ("protect", "remove") if (file := getattr(form, name))}
 
     def run(progress: Progress) -> Answer:
-        fitted = collage.retarget(photo, form.size, form.carrier, dpi=form.dpi, **masks, **dict(machine))
-        headers = {"X-Carrier": fitted.carrier, "X-Damage": f"{fitted.damage.total:.4f}"}
-        return Answer(fitted.encode(kind), MEDIA_TYPES[kind], headers)
+        fitter = Fitter(score_one(photo, machine), form, machine.device, masks, {})
+        sizes = [size.for_photo(fitter.photo.analysis.size) for size in form.size]
+        check_canvases(sizes)
+        crops = list(map(fitter.plan, form.size))
+        return _drawn_crops(fitter, crops, form.format) if is_drawn else _json([crop.record() for crop in crops])
 
-    return Task(run, loads.is_large([photo], math.prod(form.size)))
+    check_canvases([size.at_least for size in form.size])
+    for size in form.size:
+        kind_of(form.format, size.at_least)
+    drawn_pixels = sum(math.prod(size.for_photo(loads.size_of(photo))) for size in form.size) if is_drawn else 0
+    return Task(run, loads.is_large([photo], drawn_pixels, len(form.size)))
 
 
 def assess(form: forms.AssessForm, machine: MachineOptions) -> Task:
@@ -139,6 +146,21 @@ def _drawn(project: collage.Project, design: Design, kind: str, progress: Progre
     written = write_pictures(project, kind, file, progress, design)
     media_type = "application/zip" if written == "zip" else MEDIA_TYPES[kind]
     return Answer(file.getvalue(), media_type, headers | _warning_headers(project.warnings_at(design)))
+
+
+def _drawn_crops(fitter: Fitter, crops: list[Crop], kind: str) -> Answer:
+    """Return one picture, or an archive of several with their rectangles."""
+    if len(crops) == 1:
+        [crop] = crops
+        headers = {"X-Carrier": crop.carrier, "X-Damage": f"{crop.damage.total:.4f}", "X-Box": json.dumps(crop.box)}
+        return Answer(fitter.draw(crop).encode(kind), MEDIA_TYPES[kind], headers)
+    named = [replace(crop, file=Path(f"{label_of(crop.asked)}.{kind}")) for crop in crops]
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for crop in named:
+            add_file(archive, str(crop.file), fitter.draw(crop).encode(kind))
+        add_file(archive, "crops.json", json.dumps([crop.record() for crop in named]))
+    return Answer(file.getvalue(), "application/zip")
 
 
 def _warning_headers(warnings: list[collage.CollageWarning]) -> dict[str, str]:

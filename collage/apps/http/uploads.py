@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from collage.photos.photo import Photo
+from collage.photos.sources import FoundFile
 from scoring.scratch import Scratch, clear_abandoned
 
 PREFIX = "collage-uploads-"
@@ -57,8 +58,8 @@ class Spooled(UploadFile):
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    def photo(self) -> Photo:
-        return Photo(self.path, self.filename or "a file with no name")
+    def photo(self, *, as_found: bool = False) -> Photo:
+        return Photo(FoundFile(self.path) if as_found else self.path, self.filename or "a file with no name")
 
     def _append(self, data: bytes) -> None:
         with self.path.open("ab") as file:
