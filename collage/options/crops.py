@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, fie
 from carriers.sizes import Size, check_size
 from collage.errors import CollageError
 from collage.options.checked import Checked
-from collage.options.directions import Carrier
+from collage.options.directions import CARRIERS, Carrier
 from collage.options.sizes import parse_length, parse_share, plain_name, size_in_inches
 from collage.options.values import DPI, Dpi, Quality, checked_size
 
@@ -79,7 +79,7 @@ class CropOptions(Checked):
     size: list[Annotated[CropSize, PlainValidator(_crop_size, json_schema_input_type=str)]] = Field(
         min_length=1, max_length=MOST_SIZES, description=f"{SIZES} May be repeated."
     )
-    carrier: Carrier = Field("auto", description="How a photo is fitted, such as auto, crop, pad or seam.")
+    carrier: Carrier = Field("auto", description=CARRIERS)
     focus: Annotated[Any, BeforeValidator(_point, json_schema_input_type=str)] | None = Field(
         None, description="Crop around this point: X,Y in fractions of the photo."
     )

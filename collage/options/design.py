@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from carriers.methods.registry import CHOOSERS, NAMES
 from carriers.sizes import Size, check_size
 from collage.options.checked import ANY_CASE, Checked, Line, is_true
-from collage.options.directions import Carrier, Direction
+from collage.options.directions import CARRIERS, Carrier, Direction
 from collage.options.free_text import Texts
 from collage.options.layouts import LAYOUTS, OVERLAPPING, LayoutName, TemplateText
 from collage.options.profiles import Profile
@@ -32,7 +31,7 @@ MOST_PAGES = 2_000
 class RetargetOptions(Checked):
     dpi: Dpi = DPI
     size: PixelSize = Field(description=SIZES)
-    carrier: Carrier = Field("auto", description=f"How a photo is fitted: {', '.join(CHOOSERS + NAMES)}.")
+    carrier: Carrier = Field("auto", description=CARRIERS)
     size_on_paper: Line = Field("", description="Set from the size: its measure, which pixels would round.")
 
     @property

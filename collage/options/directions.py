@@ -4,12 +4,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from carriers.methods.registry import check_name
+from carriers.methods.registry import CHOOSERS, NAMES, check_name
 from collage.errors import conflict
 from collage.options.checked import ANY_CASE, Checked
 from collage.options.text import Words
 
 MOST_ZOOM, MOST_WEIGHT = 8, 8
+CARRIERS = f"How a photo is fitted: {', '.join(CHOOSERS + NAMES)}."
 Carrier = Annotated[str, ANY_CASE, AfterValidator(check_name)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 

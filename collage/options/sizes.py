@@ -46,7 +46,7 @@ PRESETS = {
 LARGEST_PRINT = 45
 POSTERS = {(40, 50), (40, 60), (45, 60), (50, 50), (50, 70), (50, 75), (60, 60), (60, 80), (60, 90), (70, 100)}
 ICONS = (16, 24, 32, 40)  # a square with such a side is meant in pixels
-_LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?|\.\d+)(px|pt|mm|cm|inches|inch|in|")?'
+_LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?(?:e\+0?\d)?|\.\d+)(px|pt|mm|cm|inches|inch|in|")?'
 
 
 def plain_name(text: str) -> str:

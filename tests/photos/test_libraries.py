@@ -157,6 +157,7 @@ JOB_FILES = {
     "unicode.txt": TABLE.replace(",", "\t").encode("utf-16"),
     "titled.csv": ("Photos, by class, of 2026\r\n" + TABLE.replace(",", ";")).encode(),
     "pandas.csv": TABLE.replace(",4,", ",4.0,").encode(),
+    "scientific.csv": TABLE.replace(",4,", ",4.00E+00,").encode(),
     "notes.csv": TABLE.replace("title", "title,Notes,Remarks").replace("Café", "Café,paid,none").encode(),
     "array.json": json.dumps([JOB], indent=1).encode("utf-16"),
 }

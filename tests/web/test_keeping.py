@@ -141,7 +141,7 @@ def test_a_tab_that_is_behind_changes_nothing_and_catches_up(visit):
 
 
 def test_another_browser_sees_none_of_it_and_discarding_deletes_at_once(visit, browser, server):
-    visit.upload([*swatches(), file("again.png", swatches()[0]["buffer"])], cells=4)
+    visit.upload([*swatches(), file("again.png", swatches()[0]["buffer"])], cells=3)  # twins are used once
     bundle, locker = visit.download("Save project"), locker_of(visit)
     assert len(list(locker.folder.glob("photos/*"))) == 3
     assert os.name == "nt" or locker.folder.stat().st_mode & 0o077 == 0
@@ -151,7 +151,7 @@ def test_another_browser_sees_none_of_it_and_discarding_deletes_at_once(visit, b
     for url in visit.picture_url(), visit.downloaded_from:
         assert [each.context.request.get(url).status for each in (visit, other)] == [200, 404]
         assert httpx.get(url).status_code == 422
-    other.upload([file("mine.collage", bundle)], cells=4)
+    other.upload([file("mine.collage", bundle)], cells=3)
     assert np.array_equal(other.picture(), visit.picture())
     other.close()
     visit.go("Method lab")

@@ -8,10 +8,20 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.apps.cli.parameters import Output, Overwrite, Photos, Values, fields_of, gathering, home_path, with_machine
+from collage.apps.cli.parameters import (
+    COLLAGE_OPTIONS,
+    Output,
+    Overwrite,
+    Photos,
+    Values,
+    gathering,
+    home_path,
+    with_free_texts,
+    with_machine,
+)
 from collage.apps.cli.terminal import name_skipped, reporting, say, warn
 from collage.errors import CollageError
-from collage.options import CollageOptions, Design, MachineOptions
+from collage.options import Design, MachineOptions
 from collage.options.values import SIZES
 
 if TYPE_CHECKING:
@@ -57,16 +67,10 @@ DIRECTING = {
 
 @with_machine
 @gathering("directing", DIRECTING)
-@gathering("options", fields_of(CollageOptions, without=["template", "directions", "texts"]))
+@gathering("options", COLLAGE_OPTIONS)
 def make(
     photos: Photos,
     output: Output,
-    background_photo: Annotated[Path | None, Option(help="A picture to lie behind the photos.")] = None,
-    logo: Annotated[Path | None, Option(help="A picture to lie in a corner.")] = None,
-    text: Annotated[
-        list[str] | None,
-        Option(metavar="[PAGE:]X,Y,W,H=TEXT", help="Free text in a box, in fractions of the page. Pages count from 0."),
-    ] = None,
     alternatives: Annotated[int, Option(min=1, max=12, help="Write up to this many layouts, numbered.")] = 1,
     save_plan: SavePlan = None,
     overwrite: Overwrite = False,
@@ -84,10 +88,9 @@ def make(
     from collage.render.encoding import kind_of
 
     with reporting() as progress:
-        options, named = with_files(options | {"background_photo": background_photo, "logo": logo})
+        options, named = with_files(with_free_texts(options))
         pictures = {name: options.pop(name, None) for name in PICTURES}
         directions = _directions(directing)
-        options |= {"texts": list(map(_free_text, text))} if text else {}
         wanted = checked_options(options | ({"directions": directions} if directions else {}))
         if alternatives > 1 and wanted.is_paged:
             raise CollageError(f"Choose --alternatives or {'--book' if wanted.book else '--per-page'}, not both.")
@@ -186,14 +189,6 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
                 raise typer.BadParameter(f"--{option} takes PHOTO=VALUE, not {photo!r}.")
             add(photo, {field: value.split(",") if option == "pan" else value})
     return found
-
-
-def _free_text(given: str) -> Values:
-    place, equals, text = given.partition("=")
-    page, _, box = place.rpartition(":")
-    if not equals or box.count(",") != 3:
-        raise typer.BadParameter(f"--text takes X,Y,W,H=TEXT, perhaps after PAGE:, not {given!r}.")
-    return {"text": text, "box": box.split(","), "page": page or 0}
 
 
 def _write(projects: list["collage.Project"], target: "Target", design: "Design", progress: "Progress") -> None:

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from collage.options import MachineOptions
+from collage.options import CollageOptions, MachineOptions
 from collage.options.design import AS_TYPED
 
 Values = dict[str, Any]
@@ -82,4 +82,24 @@ def _option(field: FieldInfo) -> tuple[Any, Any]:
     return Annotated[kind | None, Option(help=field.description, show_default=shown or False)], None
 
 
+def with_free_texts(options: Values) -> Values:
+    """Turn what was typed after each --text into the option `texts`."""
+    others = {name: value for name, value in options.items() if name != "text"}
+    return others | {"texts": list(map(_free_text, options["text"]))} if options.get("text") else others
+
+
+def _free_text(given: str) -> Values:
+    place, equals, text = given.partition("=")
+    page, _, box = place.rpartition(":")
+    if not equals or box.count(",") != 3:
+        raise BadParameter(f"--text takes X,Y,W,H=TEXT, perhaps after PAGE:, not {given!r}.")
+    return {"text": text, "box": box.split(","), "page": page or 0}
+
+
+_TEXT = Option(metavar="[PAGE:]X,Y,W,H=TEXT", help="Free text in a box, in fractions of the page. Pages count from 0.")
+COLLAGE_OPTIONS = fields_of(CollageOptions, without=["template", "directions", "texts"]) | {
+    "background_photo": (Annotated[Path | None, Option(help="A picture to lie behind the photos.")], None),
+    "logo": (Annotated[Path | None, Option(help="A picture to lie in a corner.")], None),
+    "text": (Annotated[list[str] | None, _TEXT], None),
+}
 with_machine = gathering("machine", fields_of(MachineOptions))

@@ -9,20 +9,13 @@ import typer
 from typer import Argument, Option
 
 import collage
-from collage.apps.cli.making import _free_text
-from collage.apps.cli.parameters import Overwrite, Values, fields_of, gathering, with_machine
+from collage.apps.cli.parameters import COLLAGE_OPTIONS, Overwrite, Values, gathering, with_free_texts, with_machine
 from collage.apps.cli.terminal import reporting, say
-from collage.options import CollageOptions, MachineOptions
-
-DEFAULTS = fields_of(CollageOptions, without=["template", "directions", "texts"]) | {
-    "background_photo": (Annotated[Path | None, Option(help="A picture to lie behind the photos.")], None),
-    "logo": (Annotated[Path | None, Option(help="A picture to lie in a corner.")], None),
-    "text": (Annotated[list[str] | None, Option(metavar="[PAGE:]X,Y,W,H=TEXT", help="Free text in a box.")], None),
-}
+from collage.options import MachineOptions
 
 
 @with_machine
-@gathering("defaults", DEFAULTS)
+@gathering("defaults", COLLAGE_OPTIONS)
 def batch(
     context: typer.Context,
     jobs: Annotated[
@@ -51,8 +44,6 @@ def batch(
 
     if output and not each_folder:
         context.fail("--output goes with --each-folder. In a job file, each job names its output.")
-    if "text" in defaults:
-        defaults["texts"] = list(map(_free_text, defaults.pop("text")))
 
     def show(result: Any) -> None:
         with tqdm.external_write_mode():
@@ -61,7 +52,7 @@ def batch(
     with reporting() as progress:
         results = collage.batch(
             folder_jobs(jobs, output, file_type) if each_folder else jobs,
-            defaults=defaults,
+            defaults=with_free_texts(defaults),
             workers=workers,
             scheduler=scheduler,
             force=force,
