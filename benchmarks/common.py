@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
-from carriers.backend.launch import CORES
+from carriers.backend.threads import CORES
 
 Kit = Path  # a folder with data/ and yardstick.py
 

@@ -15,7 +15,7 @@ import collage
 from benchmarks.common import Kit, print_machine, print_table, scratch, timed
 from benchmarks.inputs import album
 from benchmarks.peers import vips_collage
-from carriers.backend.launch import CORES
+from carriers.backend.threads import CORES
 from tests.servers import serving
 
 SIZE, PHOTOS, CLIENTS = (1200, 800), 6, 16

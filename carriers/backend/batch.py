@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from carriers.backend.launch import CORES
-from carriers.backend.threads import spread
+from carriers.backend.threads import CORES, spread
 
 Result = TypeVar("Result")
 CPU_WORKERS = min(CORES, 8)

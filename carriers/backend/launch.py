@@ -13,7 +13,6 @@ Helpers marked with `helper` must be in their kernel's file, since numba's cache
 
 import functools
 import logging
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType
@@ -24,9 +23,8 @@ from numba.core import event
 
 from carriers.backend.device import Array, namespace, on_gpu
 from carriers.backend.stopping import check_stop
-from carriers.backend.threads import spread
+from carriers.backend.threads import CORES, spread
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 GPU_LANES = 256
 GPU_BLOCKS = 1024
 WORTH_A_THREAD = 200_000  # output values

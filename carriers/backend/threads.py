@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from carriers.backend.stopping import check_stop
 
 Result = TypeVar("Result")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def spread(threads: int, work: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
@@ -27,6 +28,9 @@ def spread(threads: int, work: Callable[..., Result], *arguments: Iterable[Any])
         check_stop()
         return calls.pop(index)()
 
+    if len(calls) == 1:
+        yield call(0)
+        return
     futures: dict[int, Future[Result]] = {}
     try:
         for index in range(len(calls)):

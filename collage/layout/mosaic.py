@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from carriers.backend.launch import CORES
-from carriers.backend.threads import spread
+from carriers.backend.threads import CORES, spread
 from collage.layout import trees
 from collage.layout.assignment import assign_tiles
 from collage.layout.problem import LayoutProblem

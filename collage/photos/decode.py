@@ -50,7 +50,7 @@ class Pixels:
 
     def reduced(self, factor: int) -> "Pixels":
         """Return it this many times smaller, with no aliasing."""
-        size = _divided(self.rgb.shape[1::-1], factor)
+        size = divided(self.rgb.shape[1::-1], factor)
         if self.alpha is None or factor == 1:
             return Pixels(resize(self.rgb, size), self.alpha, self.size)
         alpha = Image.fromarray(self.alpha).resize(size, Image.Resampling.LANCZOS)
@@ -90,7 +90,7 @@ def decode(image: Image.Image, reduction: int, size: Size | None = None) -> Pixe
     if stored.mode == "RGB":
         return _finished(_as_array(stored), image, size, reduction)
     if reduction > 1:
-        stored = stored.resize(_divided(stored.size, reduction), Image.Resampling.LANCZOS)
+        stored = stored.resize(divided(stored.size, reduction), Image.Resampling.LANCZOS)
     alpha = stored.getchannel("A") if "A" in stored.mode else None
     is_opaque = alpha is None or alpha.getextrema()[0] == 255
     pixels = Pixels(_as_array(stored, declared_space(image)), None if is_opaque else np.asarray(alpha), size)
@@ -106,7 +106,7 @@ def _decode_jpeg(data: bytes, image: Image.Image, reduction: int) -> Pixels:
     """A JPEG decoder shrinks by averaging, which aliases, so it is asked for no less than half the size."""
     size, halving = image.size, min(reduction, 2)
     if image.mode == "RGB":
-        width, height = _divided(size, halving)
+        width, height = divided(size, halving)
         with suppress(ValueError):  # it is strict; Pillow puts up with more, but is slower
             rgb = simplejpeg.decode_jpeg(data, min_width=width, min_height=height)
             return _finished(rgb, image, size, reduction // halving)
@@ -127,7 +127,7 @@ def _orientation(image: Image.Image) -> object:
     return exif_of(image).get(ExifTags.Base.Orientation)
 
 
-def _divided(size: tuple[int, ...], factor: int) -> Size:
+def divided(size: tuple[int, ...], factor: int) -> Size:
     return math.ceil(size[0] / factor), math.ceil(size[1] / factor)
 
 

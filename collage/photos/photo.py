@@ -19,7 +19,7 @@ from carriers.retargeting import check_image
 from carriers.sizes import Size
 from collage.errors import PhotoError
 from collage.photos import dates
-from collage.photos.decode import JPEGS, Pixels, decode, decode_file, reduction_for
+from collage.photos.decode import JPEGS, Pixels, decode, decode_file, divided, reduction_for
 from collage.photos.descriptions import description_of
 from collage.photos.formats import HEAD, open_encoded, refuse_other_media
 from collage.photos.pixel_cache import PixelCache
@@ -115,18 +115,12 @@ class Photo:
         _decoded_copies.forget(self)
 
     def small_copy(self) -> Pixels:
-        def shrink() -> Pixels:
-            pixels = self.working_copy()
-            return pixels.reduced(spare_factor(pixels.rgb))
-
-        return _small_copies.get(self, 0, shrink)
+        return _small_copies.get(self, 0, lambda: self.working_copy().reduced(self._shrinking))
 
     def pixels(self, scale: float) -> Pixels:
         """Return the photo with at least `scale` of its resolution, or in full."""
-        coarse = self.reduction_for(scale) == self.reduction_for(0)
-        if coarse and self.small_copy().scale >= min(1, SHARP_ENOUGH * scale):
-            return self.small_copy()
-        return self.decoded(scale)
+        is_small_enough = self._shrinking * self.reduction_for(0) * min(1, SHARP_ENOUGH * scale) <= 1
+        return self.small_copy() if is_small_enough else self.decoded(scale)
 
     @functools.cached_property
     def taken(self) -> datetime | None:
@@ -159,6 +153,11 @@ class Photo:
         with self._reading():
             image = self._open()
         return image.size, image.format in JPEGS and image is not self.source
+
+    @property
+    def _shrinking(self) -> int:
+        """How many times smaller than the working copy the small one is."""
+        return spare_factor(*divided(self._header[0], self.reduction_for(0)))
 
     def reduction_for(self, scale: float) -> int:
         """Return how many times smaller than the photo `decoded(scale)` is."""

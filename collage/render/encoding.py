@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
+import simplejpeg
 from PIL import ExifTags, Image
 
 from carriers.backend.stopping import StoppableBuffer
@@ -32,6 +33,8 @@ ENCODINGS: dict[str, dict[str, Any]] = {
 }
 MEDIA_TYPES = {name: f"image/{settings['format'].lower()}" for name, settings in ENCODINGS.items()}
 MEDIA_TYPES["pdf"] = "application/pdf"
+QUICK_QUALITY = 92  # simplejpeg's rougher transform costs under 0.1 dB up to here, and more above
+QUICK_PIXELS = 100_000_000  # it cannot be stopped, and takes a third of a second for these
 SMALL_KINDS, LONGEST_SMALL = {"webp": "WebP", "avif": "AVIF"}, 16_383  # many readers take no larger AVIF
 
 
@@ -91,10 +94,28 @@ def kind_of(extension: str, size: Size = (1, 1), profile: str = "") -> str:
 
 
 def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, profile: str, software: str) -> bytes:
-    picture, exif, file = Image.fromarray(image), Image.Exif(), StoppableBuffer()
-    colours = output_profile(profile)
-    picture = colours.converted(on_white(picture) if settings["format"] == "JPEG" else picture)
+    colours, exif, is_jpeg = output_profile(profile), Image.Exif(), settings["format"] == "JPEG"
     exif.update({ExifTags.Base.XResolution: dpi, ExifTags.Base.YResolution: dpi, ExifTags.Base.ResolutionUnit: 2})
     exif[ExifTags.Base.Software] = software
-    picture.save(file, icc_profile=colours.data, exif=exif, dpi=(dpi, dpi), **settings)
+    settings = settings | {"icc_profile": colours.data, "exif": exif, "dpi": (dpi, dpi)}
+    is_plain = is_jpeg and colours.is_srgb and image.shape[2] == 3
+    if is_plain and settings["quality"] <= QUICK_QUALITY and image.size <= 3 * QUICK_PIXELS:
+        return _quick_jpeg(image, settings)
+    picture, file = Image.fromarray(image), StoppableBuffer()
+    colours.converted(on_white(picture) if is_jpeg else picture).save(file, **settings)
     return file.getvalue()
+
+
+def _quick_jpeg(image: np.ndarray, settings: dict[str, Any]) -> bytes:
+    """simplejpeg takes half of Pillow's time but writes no metadata, so that comes from a pixel that Pillow saves."""
+    Image.new("RGB", (1, 1)).save(sample := io.BytesIO(), **settings)
+    head = sample.getvalue()
+    body = simplejpeg.encode_jpeg(np.ascontiguousarray(image), settings["quality"], colorsubsampling="420")
+    return head[: _metadata_end(head)] + body[_metadata_end(body) :]
+
+
+def _metadata_end(jpeg: bytes) -> int:
+    at = 2
+    while 0xE0 <= jpeg[at + 1] <= 0xEF:  # an application segment: its marker, and then its length
+        at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+    return at

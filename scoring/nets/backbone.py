@@ -24,8 +24,9 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 
 def normalised(images: Tensor) -> Tensor:
     """Take (batch, height, width, 3) uint8 to (batch, 3, height, width), as networks trained on ImageNet expect."""
-    values = images.float() / 255
-    return ((values - values.new_tensor(IMAGENET_MEAN)) / values.new_tensor(IMAGENET_STD)).permute(0, 3, 1, 2)
+    values = images.permute(0, 3, 1, 2).float() / 255  # ONNX Runtime is slow to broadcast along a last axis of three
+    mean, deviation = values.new_tensor([IMAGENET_MEAN, IMAGENET_STD])[..., None, None]
+    return (values - mean) / deviation
 
 
 class Backbone(nn.Module):

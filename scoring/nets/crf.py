@@ -31,6 +31,7 @@ class CrfRnn(nn.Module):
 
 
 def _neighbours(maps: Tensor) -> Tensor:
-    """Return (batch, channels, WINDOW ** 2, rows, columns)."""
-    padded = F.pad(maps, [WINDOW // 2] * 4, mode="replicate")
-    return F.unfold(padded, WINDOW).view(*maps.shape[:2], WINDOW**2, *maps.shape[2:])
+    """Return (batch, channels, WINDOW ** 2, rows, columns). `F.unfold` would be exported as slow gathers."""
+    (rows, columns), padded = maps.shape[2:], F.pad(maps, [WINDOW // 2] * 4, mode="replicate")
+    across = torch.stack([padded[..., left : left + columns] for left in range(WINDOW)], 2)
+    return torch.cat([across[..., top : top + rows, :] for top in range(WINDOW)], 2)

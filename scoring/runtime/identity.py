@@ -10,7 +10,7 @@ from scoring.runtime.weights import WEIGHTS, find_model
 
 # Raise one of these with any change to the code that alters what it names.
 ANALYSIS_VERSION = 5  # what is made of the network's output: maps, subjects, scores and loss curves
-DECODER_VERSION = 2  # the pixels that a file gives the network
+DECODER_VERSION = 3  # the pixels that a file gives the network
 
 
 def model_identity(device: Device = "auto", model_dir: Path | None = None) -> str:

@@ -21,14 +21,13 @@ def network_input(image: np.ndarray, magnification: float = 1) -> np.ndarray:
     return cv2.resize(image, input_size(image.shape[1], image.shape[0], magnification), interpolation=cv2.INTER_AREA)
 
 
-def spare_factor(image: np.ndarray) -> int:
+def spare_factor(width: int, height: int) -> int:
     """Return the largest whole factor by which a photo may shrink and keep all the detail that scoring uses."""
-    height, width = image.shape[:2]
     needed = input_size(width, height, CLOSER)
     return max(1, min(width // needed[0], height // needed[1]))
 
 
 def reduced(image: np.ndarray) -> np.ndarray:
     """Shrink a photo by that factor, which is quick."""
-    factor = spare_factor(image)
+    factor = spare_factor(image.shape[1], image.shape[0])
     return image if factor == 1 else cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)

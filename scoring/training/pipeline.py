@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from carriers.backend.launch import CORES
+from carriers.backend.threads import CORES
 from carriers.measure.curve import crop_curve
 from scoring.analysis import content_of, in_bytes
 from scoring.cues import ranker_cues

@@ -20,11 +20,12 @@ def mesh_of(warp, cells=40):
 
 @given(sides, sides, st.floats(0, 0.45), st.floats(0, 0.45), st.floats(0.55, 1), st.floats(0.55, 1))
 def test_a_window_matches_pillows_lanczos(width, height, left, top, right, bottom):
-    image = clouds(70, 50) // 2 + noise(70, 50) // 4 + 30  # clear of 0 and 255, where Pillow clips between passes
+    image = clouds(70, 50) // 2 + noise(70, 50) // 4 + 30  # clear of 0 and 255, where we clip between passes
     ours = render(image, AxisWarp.of_window((left, top, right, bottom), np), (width, height))
     box = left * 70, top * 50, right * 70, bottom * 50
-    theirs = Image.fromarray(image).resize((width, height), Image.Resampling.LANCZOS, box)
-    assert np.abs(ours.astype(int) - theirs).max() <= 1
+    planes = [Image.fromarray(plane) for plane in image.transpose(2, 0, 1).astype(np.float32)]
+    unrounded = np.dstack([plane.resize((width, height), Image.Resampling.LANCZOS, box) for plane in planes])
+    assert np.abs(ours - unrounded).max() < 1.3  # each of two passes rounds
 
 
 @pytest.mark.parametrize("as_mesh", [False, True])
@@ -61,9 +62,9 @@ def test_patches_copy_pixels_at_their_own_size():
 
 
 def test_threads_split_a_large_render_without_a_trace():
-    image = clouds(900, 700)
-    expected = Image.fromarray(image).resize((700, 500), Image.Resampling.LANCZOS)
-    assert mean_difference(render(image, AxisWarp.of_window(WHOLE, np), (700, 500)), expected) < 0.4
+    image = clouds(1900, 1400) // 2 + 60
+    expected = Image.fromarray(image).resize((1400, 1000), Image.Resampling.LANCZOS)
+    assert np.abs(render(image, AxisWarp.of_window(WHOLE, np), (1400, 1000)).astype(int) - expected).max() <= 2
 
 
 def test_map_helpers_match_numpy_and_scipy():

@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Unpack
 
-from carriers.backend.launch import CORES
+from carriers.backend.threads import CORES
 from collage.apps.batch import work
 from collage.apps.batch.cluster import ClusterGone, DaskPool
 from collage.apps.batch.job_files import read_entries
