@@ -62,21 +62,20 @@ def retarget(
     >>> retarget(np.zeros((60, 80, 3), np.uint8), (40, 60), carrier="aad").image.shape
     (60, 40, 3)
     """
-    xp = device_namespace(device)
-    image = xp.asarray(check_image(image))
+    device_namespace(device)  # refuses one that cannot be used
+    image = to_host(check_image(image))
     given = {"importance": importance, "bodies": bodies, "protect": protect, "remove": remove}
     maps: dict[str, Array] = {
-        name: check_map(name, xp.asarray(values)) for name, values in given.items() if values is not None
+        name: check_map(name, to_host(values)) for name, values in given.items() if values is not None
     }
-    return fit(Content(image, faces=_check_faces(faces), **maps), check_size(size), carrier, **settings)
+    return fit(Content(image, faces=_check_faces(faces), device=device, **maps), check_size(size), carrier, **settings)
 
 
 def fit(content: Content, size: Size, carrier: str, **settings: Any) -> RetargetedImage:
-    """Plan for this content, and render from its image."""
+    """Plan for this content, and render from its image on its device."""
     carrier, warp, damage = plan(content, size, carrier, **settings)
-    return RetargetedImage(
-        to_host(render(content.image, warp, size)), carrier, damage, warp, content.size
-    )  # waits for the device
+    drawn = render(device_namespace(content.device).asarray(content.image), warp, size)
+    return RetargetedImage(to_host(drawn), carrier, damage, warp, content.size)
 
 
 def plan(content: Content, size: Size, carrier: str, **settings: Any) -> tuple[str, Warp, Damage]:

@@ -5,14 +5,12 @@ Both sides are in fractions of the width and height, so that one warp renders at
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from functools import cached_property
-from types import ModuleType
+from dataclasses import dataclass
 
 import numpy as np
 
-from carriers.backend.device import Array, namespace, to_host
 from carriers.backend.maps import centres, lerp
+from carriers.backend.threads import cached_property
 from carriers.sizes import Size
 
 Window = tuple[float, float, float, float]  # left, top, right, bottom
@@ -22,30 +20,18 @@ WHOLE: Window = (0.0, 0.0, 1.0, 1.0)
 class Warp(ABC):
     frame: Window = WHOLE  # the part of the output that shows the photo
 
-    @property
     @abstractmethod
-    def xp(self) -> ModuleType:
-        """The library that holds this warp's arrays."""
-
-    @abstractmethod
-    def sample(self, across: Array, down: Array) -> Array:
+    def sample(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
         """Return the source (x, y) on a grid of output positions, shape (len(down), len(across), 2)."""
 
     @abstractmethod
     def transposed(self) -> "Warp":
         """Return the same warp with x and y exchanged on both sides."""
 
-    def on(self, xp: ModuleType) -> "Warp":
-        """Return the same warp with its arrays in this library."""
-        if xp is self.xp:
-            return self
-        arrays = {name: getattr(self, name) for name in ("columns", "rows", "points") if hasattr(self, name)}
-        return replace(self, **{name: xp.asarray(to_host(array)) for name, array in arrays.items()})  # type: ignore[type-var]
-
     def source_xy(self, source_size: Size, size: Size) -> np.ndarray:
         """Return the source pixel shown by each output pixel, (height, width, 2), NaN where there is none."""
-        across, down = centres(size[0], self.xp), centres(size[1], self.xp)
-        points = to_host(self.sample(across, down)) * source_size - 0.5  # waits for the device
+        across, down = centres(size[0]), centres(size[1])
+        points = self.sample(across, down) * source_size - 0.5
         points = np.clip(points, 0, np.subtract(source_size, 1)).astype(np.float32)
         left, top, right, bottom = np.rint(np.multiply(self.frame, size * 2)).astype(int)
         points[:top] = points[bottom:] = points[:, :left] = points[:, right:] = np.nan
@@ -56,29 +42,25 @@ class Warp(ABC):
 class AxisWarp(Warp):
     """Columns stay columns and rows stay rows. Each axis has rising knots, (2, n): output above source."""
 
-    columns: Array
-    rows: Array
+    columns: np.ndarray
+    rows: np.ndarray
 
     @classmethod
-    def of_window(cls, window: Window, xp: ModuleType) -> "AxisWarp":
+    def of_window(cls, window: Window) -> "AxisWarp":
         """Stretch one window of the source over the whole output."""
         left, top, right, bottom = window
-        return cls(xp.asarray([[0.0, 1.0], [left, right]]), xp.asarray([[0.0, 1.0], [top, bottom]]))
+        return cls(np.asarray([[0.0, 1.0], [left, right]]), np.asarray([[0.0, 1.0], [top, bottom]]))
 
     @classmethod
-    def of_middle(cls, source_size: Size, size: Size, xp: ModuleType) -> "AxisWarp":
+    def of_middle(cls, source_size: Size, size: Size) -> "AxisWarp":
         """Cover the output with the middle of the source, undistorted."""
         shares = np.divide(size, source_size)
         across, down = (shares / shares.max() / 2).tolist()
-        return cls.of_window((0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down), xp)
+        return cls.of_window((0.5 - across, 0.5 - down, 0.5 + across, 0.5 + down))
 
-    @property
-    def xp(self) -> ModuleType:
-        return namespace(self.columns)
-
-    def sample(self, across: Array, down: Array) -> Array:
-        x, y = self.xp.interp(across, *self.columns), self.xp.interp(down, *self.rows)
-        return self.xp.stack(self.xp.meshgrid(x, y), -1)
+    def sample(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
+        x, y = np.interp(across, *self.columns), np.interp(down, *self.rows)
+        return np.stack(np.meshgrid(x, y), -1)
 
     def transposed(self) -> "AxisWarp":
         return AxisWarp(self.rows, self.columns)
@@ -93,44 +75,37 @@ class FieldWarp(Warp):
     If it is `blended`, the colours on the two sides of a cut are brought together.
     """
 
-    points: Array
+    points: np.ndarray
     step: tuple[float, float] = (1.0, 1.0)
     cut: float = math.inf
     blended: bool = False
 
     @classmethod
-    def of_columns(cls, columns: Array, source_width: int, cut: float) -> "FieldWarp":
+    def of_columns(cls, columns: np.ndarray, source_width: int, cut: float) -> "FieldWarp":
         """Build it from the source column of each cell, on a source grid with the same rows."""
-        xp = namespace(columns)
-        points = xp.broadcast_arrays((columns + 0.5) / source_width, centres(len(columns), xp)[:, None])
-        return cls(xp.stack(points, -1), (1 / source_width, 1 / len(columns)), cut)
+        points = np.broadcast_arrays((columns + 0.5) / source_width, centres(len(columns))[:, None])
+        return cls(np.stack(points, -1), (1 / source_width, 1 / len(columns)), cut)
 
-    @property
-    def xp(self) -> ModuleType:
-        return namespace(self.points)
-
-    def sample(self, across: Array, down: Array) -> Array:
-        xp = self.xp
+    def sample(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
         rows, columns = self.points.shape[:2]
         x, y = across * columns - 0.5, down * rows - 0.5
         smooth = lerp(lerp(self.points, x, 1), y, 0)
         if self.cut == math.inf:
             return smooth
-        left, top = (xp.clip(xp.floor(at), 0, max(n - 2, 0)).astype(xp.int64) for at, n in ((x, columns), (y, rows)))
-        column, row = (xp.clip(xp.rint(at), 0, n - 1).astype(xp.int64) for at, n in ((x, columns), (y, rows)))
-        nearest = self.points[row][:, column] + xp.stack(xp.meshgrid(x - column, y - row), -1) * xp.asarray(self.step)
-        return xp.where(self.cuts[top][:, left, None], nearest, smooth)
+        left, top = (np.clip(np.floor(at), 0, max(n - 2, 0)).astype(np.int64) for at, n in ((x, columns), (y, rows)))
+        column, row = (np.clip(np.rint(at), 0, n - 1).astype(np.int64) for at, n in ((x, columns), (y, rows)))
+        nearest = self.points[row][:, column] + np.stack(np.meshgrid(x - column, y - row), -1) * self.step
+        return np.where(self.cuts[top][:, left, None], nearest, smooth)
 
     @cached_property
-    def cuts(self) -> Array:
+    def cuts(self) -> np.ndarray:
         """Whether a cut runs among each cell and its neighbours to the right and below."""
-        xp = self.xp
         rows, columns = self.points.shape[:2]
-        cuts = xp.zeros((rows, columns), bool)
-        for axis, index in enumerate((xp.arange(columns), xp.arange(rows)[:, None])):
-            shift = xp.pad((self.points[..., axis] / self.step[axis] - index).astype(xp.float32), (0, 1), mode="edge")
+        cuts = np.zeros((rows, columns), bool)
+        for axis, index in enumerate((np.arange(columns), np.arange(rows)[:, None])):
+            shift = np.pad((self.points[..., axis] / self.step[axis] - index).astype(np.float32), (0, 1), mode="edge")
             for other in shift[1:, :-1], shift[:-1, 1:], shift[1:, 1:]:
-                cuts |= xp.abs(other - shift[:-1, :-1]) > self.cut
+                cuts |= np.abs(other - shift[:-1, :-1]) > self.cut
         return cuts
 
     def transposed(self) -> "FieldWarp":

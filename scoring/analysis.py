@@ -1,5 +1,6 @@
 """Everything that the layout and the carriers need to know about a photo."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from carriers.backend import Device
-from carriers.backend.batch import each
 from carriers.backend.device import Array
 from carriers.backend.maps import resize_map
+from carriers.backend.threads import CORES, spread
 from carriers.measure.content import Content
 from carriers.measure.curve import LOG_CHANGES, crop_curve, fill_curve
 from carriers.retargeting import check_image
 from carriers.sizes import Size, halved
 from scoring import retargetability
 from scoring.cues import ranker_cues
-from scoring.runtime.network import Network, batch_size, load_network
+from scoring.runtime.network import Network, load_network
 from scoring.runtime.preprocessing import reduced
 from scoring.sharpness import sharpness
 from scoring.subjects import KINDS, Found, Subject, find_subjects
@@ -159,19 +160,14 @@ def analyse_many(
     device: Device = "auto",
     model_dir: Path | None = None,
 ) -> list[Analysis]:
-    """Score photos in batches. Give their true `sizes` if the images are reduced copies.
+    """Score photos on all cores. Give their true `sizes` if the images are reduced copies.
 
     `opacities` are their uint8 alpha channels, if any. What is transparent does not matter.
     """
     images = list(map(check_image, images))
     sizes = sizes or [(image.shape[1], image.shape[0]) for image in images]
-    alphas, step = opacities or [None] * len(images), batch_size(device)
-
-    def run(at: slice) -> list[Analysis]:
-        return _analyse(load_network(device, model_dir), list(map(reduced, images[at])), sizes[at], alphas[at])
-
-    batches = [slice(start, start + step) for start in range(0, len(images), step)]
-    return [found for batch in (each(np, run, batches) if len(batches) > 1 else map(run, batches)) for found in batch]
+    analysed = functools.partial(_analyse, load_network(device, model_dir))
+    return list(spread(CORES, analysed, images, sizes, opacities or [None] * len(images)))
 
 
 def content_of(
@@ -204,35 +200,27 @@ def _in_pixels(boxes: np.ndarray, size: Size) -> np.ndarray:
     return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]) * (size * 2)
 
 
-def _analyse(
-    network: Network, images: list[np.ndarray], sizes: Sequence[Size], alphas: Sequence[np.ndarray | None]
-) -> list[Analysis]:
-    described = network.describe(images)
-    importance, object_oriented = network.fuse(described)
-    for values, alpha in zip(importance, alphas, strict=True):
-        if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
-            values[:] = (values + 0.1) * resize_map(alpha, values.shape[::-1])
-            values /= values.max()
-    found, channels = list(map(find_subjects, described)), [in_bytes(seen.components) for seen in described]
-    contents = list(map(content_of, images, sizes, importance, channels, found, object_oriented))
-    curves = list(map(crop_curve, contents))
-    cues = list(map(ranker_cues, contents, curves))
-    attributes, damage, selection = network.rank([seen.features for seen in described], cues)
-    analyses = []
-    for at, (seen, content) in enumerate(zip(described, contents, strict=True)):
-        predicted = retargetability.predicted_curve(curves[at], damage[at], content.aspect)
-        analysis = Analysis(
-            size=sizes[at],
-            object_oriented=float(object_oriented[at]),
-            sharpness=sharpness(images[at]),
-            found=found[at],
-            look=seen.look.astype(np.float16),
-            importance=importance[at],
-            loss_curve=np.maximum(predicted, fill_curve(content)),
-            predicted_damage=damage[at, ..., :AS_LABELLED],
-            selection=selection[at],
-            channels=channels[at],
-            scores=np.concatenate([attributes[at], seen.actions, seen.scenes]),
-        )
-        analyses.append(analysis)
-    return analyses
+def _analyse(network: Network, image: np.ndarray, size: Size, alpha: np.ndarray | None) -> Analysis:
+    image = reduced(image)
+    seen = network.describe(image)
+    importance, object_oriented = network.fuse(seen)
+    if alpha is not None and alpha.any():  # white on clear shows the network nothing, so all that is opaque counts
+        importance = (importance + 0.1) * resize_map(alpha, importance.shape[::-1])
+        importance /= importance.max()
+    found, channels = find_subjects(seen), in_bytes(seen.components)
+    content = content_of(image, size, importance, channels, found, object_oriented)
+    curve = crop_curve(content)
+    attributes, damage, selection = network.rank(seen.features, ranker_cues(content, curve))
+    return Analysis(
+        size=size,
+        object_oriented=object_oriented,
+        sharpness=sharpness(image),
+        found=found,
+        look=seen.look.astype(np.float16),
+        importance=importance,
+        loss_curve=np.maximum(retargetability.predicted_curve(curve, damage, content.aspect), fill_curve(content)),
+        predicted_damage=damage[..., :AS_LABELLED],
+        selection=selection,
+        channels=channels,
+        scores=np.concatenate([attributes, seen.actions, seen.scenes]),
+    )

@@ -14,6 +14,7 @@ import numpy as np
 from carriers.backend import Device
 
 Array: TypeAlias = Any  # a NumPy or CuPy array
+LARGE_STEP = 1_000_000  # values; with fewer, a step of a search is over before a GPU has been told of it
 NO_EXTRA = "CuPy and numba-cuda are not both installed (install the 'gpu' extra)"
 NO_DRIVER = "no CUDA driver was found"
 
@@ -48,6 +49,11 @@ def device_namespace(device: Device) -> ModuleType:
     if obstacle not in (NO_EXTRA, NO_DRIVER):  # without those, nobody expects a GPU
         _tell_once(obstacle)
     return np
+
+
+def for_step(array: np.ndarray, device: Device) -> Array:
+    """Return the array where a search should work on it: on the device if it is large, or else on the host."""
+    return device_namespace(device).asarray(array) if array.size >= LARGE_STEP else array
 
 
 def has_cuda_driver() -> bool:

@@ -5,22 +5,16 @@ are threads on a CPU and blocks on a GPU. Within a part:
 
 - ``block(part)`` is its index;
 - ``for x in lanes(n)`` shares a loop among the block's threads, or leaves it to the CPU's vector units;
-- ``barrier()`` waits for the block's other threads;
-- ``accumulate(array, index, value)`` adds where several threads may add at once.
+- ``barrier()`` waits for the block's other threads.
 
-Helpers marked with `helper` must be in their kernel's file, since numba's cache notices no change elsewhere.
+Kernels keep to integers and float32, since most cards are many times slower in float64.
 """
 
 import functools
-import logging
 from collections.abc import Callable
-from contextlib import suppress
-from types import FunctionType
 from typing import Any
 
-import numba
-from numba.core import event
-
+from carriers.backend.compiling import compiled, helper
 from carriers.backend.device import Array, namespace, on_gpu
 from carriers.backend.stopping import check_stop
 from carriers.backend.threads import CORES, spread
@@ -30,8 +24,6 @@ GPU_BLOCKS = 1024
 WORTH_A_THREAD = 200_000  # output values
 LARGEST_PART = 10_000_000  # output values; work can be stopped only between parts
 
-logger = logging.getLogger(__name__)
-helper: Callable[[Callable[..., Any]], Any] = numba.njit(inline="always")
 lanes = range
 
 
@@ -45,39 +37,11 @@ def barrier() -> None:
     pass
 
 
-@helper
-def accumulate(array: Array, index: tuple[int, ...], value: float) -> None:
-    array[index] += value
-
-
 def parts_for(output: Array) -> int:
     """Return how many parts to split the rows of this array into."""
     rounds = 1 + output.size // (CORES * LARGEST_PART)
     on_cpu = rounds * min(CORES, 1 + output.size // WORTH_A_THREAD)
     return min(len(output), GPU_BLOCKS if on_gpu(output) else on_cpu)
-
-
-class _FirstCompilation(event.Listener):
-    told = False
-
-    def on_start(self, happening: Any) -> None:
-        if not self.told and happening.data["dispatcher"].py_func.__module__.startswith(("carriers.", "collage.")):
-            self.told = True
-            logger.info("Compiling loops for this processor. This happens once for each, and takes a few seconds.")
-
-    def on_end(self, happening: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _FirstCompilation())
-
-
-def compiled(body: Callable[..., Any], **options: Any) -> Any:
-    """Compile for the CPU on first use, and keep the result on disk if any folder can be written."""
-    function = numba.njit(nogil=True, error_model="numpy", **options)(body)
-    with suppress(RuntimeError):
-        function.enable_caching()
-    return function
 
 
 class Kernel:
@@ -95,34 +59,15 @@ class Kernel:
             self.on_cpu(parts, *arguments)
 
     def on_cpu(self, parts: int, *arguments: Any) -> None:
-        if parts == 1:
-            self._cpu(0, 1, *arguments)
-        else:
-            list(spread(CORES, lambda part: self._cpu(part, parts, *arguments), range(parts)))
+        list(spread(CORES, lambda part: self._cpu(part, parts, *arguments), range(parts)))
 
     def on_cuda(self, parts: int, *arguments: Any, stream: int = 0) -> None:
-        from numba import cuda
+        from carriers.backend import numba_gpu
 
-        self._cuda[parts, GPU_LANES, cuda.external_stream(stream) if stream else 0](0, parts, *arguments)
+        self._cuda[parts, GPU_LANES, numba_gpu.stream_at(stream)](0, parts, *arguments)
 
     @functools.cached_property
     def _cuda(self) -> Any:
-        from numba import cuda
+        from carriers.backend import numba_gpu
 
-        cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # serial algorithms use one block on purpose
-        return cuda.jit(for_cuda(self.body))
-
-
-def for_cuda(function: Any) -> FunctionType:
-    """Return a copy of a kernel or helper in which the primitives and helpers are CUDA device functions."""
-    from numba import cuda
-
-    from carriers.backend import cuda_primitives
-
-    scope = dict(function.__globals__)
-    for name in function.__code__.co_names:
-        if name in cuda_primitives.__all__:
-            scope[name] = getattr(cuda_primitives, name)
-        elif hasattr(scope.get(name), "py_func"):
-            scope[name] = cuda.jit(device=True, inline="always")(for_cuda(scope[name].py_func))
-    return FunctionType(function.__code__, scope, function.__name__)
+        return numba_gpu.jit(self.body)

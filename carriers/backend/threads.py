@@ -7,7 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from carriers.backend.stopping import check_stop
 
@@ -66,6 +66,18 @@ def ahead(count: int, work: Callable[[Any], Result], values: Iterable[Any]) -> I
             yield begun.popleft().result()
     finally:
         pool.shutdown(wait=sys.exc_info()[0] is not KeyboardInterrupt, cancel_futures=True)
+
+
+class cached_property(Generic[Result]):
+    """Like that of `functools`, which in Python 3.11 makes all threads wait while any instance's value is computed."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 def _cancel(futures: Iterable[Future[Result]]) -> list[Future[Result]]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from carriers.backend.device import Array, to_host
 from carriers.measure.content import Content
 from carriers.measure.damage import FACE_COST, SUBJECT_SQUEEZE, squeezed_face_harm
 from carriers.measure.footprint import RUINOUS_SQUEEZE
@@ -25,7 +24,7 @@ def loss_curve(content: Content) -> np.ndarray:
 def crop_curve(content: Content) -> np.ndarray:
     """Return the damage at each of `LOG_CHANGES` of the best crop combined with the best gentle squeeze."""
     narrower, wider = _cutting_losses(content, 0), _cutting_losses(content, 1)
-    return np.tanh(np.concatenate([to_host(narrower)[:0:-1], to_host(wider)]))  # waits for the device
+    return np.tanh(np.concatenate([narrower[:0:-1], wider]))
 
 
 def fill_curve(content: Content) -> np.ndarray:
@@ -39,21 +38,18 @@ def fill_curve(content: Content) -> np.ndarray:
     return np.where(kept < needed * (1 - SUBJECT_SQUEEZE), np.tanh(FILL_HARM + 1 - kept / shown), 0)
 
 
-def _cutting_losses(content: Content, axis: int) -> Array:
+def _cutting_losses(content: Content, axis: int) -> np.ndarray:
     """Return the least damage, before it saturates, of shortening the photo along an axis by each of `_CHANGES`."""
-    xp = content.xp
-    changes, squeezes = xp.asarray(_CHANGES), xp.asarray(GENTLE_SQUEEZES)
-    extents = xp.exp(-changes)[:, None]
-    starts = (1 - extents) * xp.linspace(0, 1, POSITIONS)
-    cut, whole = (starts.ravel(), (starts + extents).ravel()), (xp.zeros(1), xp.ones(1))
+    extents = np.exp(-_CHANGES)[:, None]
+    starts = (1 - extents) * np.linspace(0, 1, POSITIONS)
+    cut, whole = (starts.ravel(), (starts + extents).ravel()), (np.zeros(1), np.ones(1))
     costs = window_costs(content, *cut, *whole) if axis == 0 else window_costs(content, *whole, *cut)
     cropping = costs.reshape(starts.shape).min(1)
-    left_to_crop = xp.maximum(changes[:, None] - squeezes, 0)
-    mixed = xp.interp(left_to_crop.ravel(), changes, cropping).reshape(left_to_crop.shape)
-    return (mixed + _squeeze_costs(content, squeezes)).min(1)
+    mixed = np.interp(np.maximum(_CHANGES[:, None] - GENTLE_SQUEEZES, 0), _CHANGES, cropping)
+    return (mixed + _squeeze_costs(content, GENTLE_SQUEEZES)).min(1)
 
 
-def _squeeze_costs(content: Content, squeezes: Array) -> Array:
+def _squeeze_costs(content: Content, squeezes: np.ndarray) -> np.ndarray:
     """Return the damage, before it saturates, of changing the log of the whole photo's aspect ratio by each amount."""
-    spoilt = 1 - content.xp.exp(-((squeezes / RUINOUS_SQUEEZE) ** 2))
+    spoilt = 1 - np.exp(-((squeezes / RUINOUS_SQUEEZE) ** 2))
     return content.rigidity.sum() * spoilt + FACE_COST * content.face_weights.sum() * squeezed_face_harm(squeezes)

@@ -3,10 +3,11 @@
 import math
 from dataclasses import asdict, dataclass, replace
 
-from carriers.backend.device import Array, namespace
+import numpy as np
+
 from carriers.backend.maps import resize_map
 from carriers.measure.bending import bent_edges, bent_lines
-from carriers.measure.content import Content
+from carriers.measure.content import Content, Room
 from carriers.measure.footprint import Footprint, footprint
 from carriers.measure.framing import framing_damage
 from carriers.measure.tears import tear_damage
@@ -76,18 +77,17 @@ def judge(content: Content, warp: Warp, size: Size, prints: Footprint) -> Damage
 
 def without_lines(content: Content, size: Size, prints: Footprint) -> Damage:
     """Return every part but the lines, edges and tears, which are the slowest to judge."""
-    xp = content.xp
-    severity = 1 - 1 / xp.cosh(prints.squeeze / xp.maximum(prints.shown, 1e-6))
+    severity = 1 - 1 / np.cosh(prints.squeeze / np.maximum(prints.shown, 1e-6))
 
-    def boxes_shown(boxes: Array) -> Array:
+    def boxes_shown(boxes: np.ndarray) -> np.ndarray:
         return content.box_means(prints.shown, boxes)
 
-    def masks_shown(masks: Array) -> Array:
+    def masks_shown(masks: np.ndarray) -> np.ndarray:
         return (masks * resize_map(prints.shown, masks.shape[:0:-1])).sum((1, 2)) / masks.sum((1, 2))
 
     face_shown, head_shown = boxes_shown(content.faces), boxes_shown(content.heads)
     faces = face_damage(content, face_shown, head_shown, content.room(size), face_squeeze(content, prints))
-    return Damage(  # each float() waits for the device
+    return Damage(
         lost=float((content.worth * (1 - prints.shown)).sum()),
         squeezed=float((content.rigidity * prints.spoilt).sum()) if prints.spoilt.max() > 1e-9 else 0.0,
         crushed=float((content.worth * prints.shown * severity).sum()),
@@ -108,44 +108,47 @@ def with_lines(damage: Damage, content: Content, warp: Warp, size: Size, prints:
     return replace(damage, lines=lines, edges=edges, torn=torn)
 
 
-def remnant_harm(share_shown: Array) -> Array:
+def remnant_harm(share_shown: np.ndarray) -> np.ndarray:
     """Even a sliver of an object that should be gone spoils the result."""
-    return 1.5 * (share_shown + namespace(share_shown).minimum(10 * share_shown, 1))
+    return 1.5 * (share_shown + np.minimum(10 * share_shown, 1))
 
 
 def face_damage(
-    content: Content, face_shown: Array, head_shown: Array, room: tuple[Array, Array], squeeze: Array = None
-) -> Array:
+    content: Content,
+    face_shown: np.ndarray,
+    head_shown: np.ndarray,
+    room: Room,
+    squeeze: np.ndarray | None = None,
+) -> np.ndarray:
     """Sum the harm to the faces, which run along the last axis.
 
     `room` is the width and height of the window on offer. A face too large for it must be sliced, and then the more
     of it the better.
     """
-    xp = content.xp
     if not len(content.faces):
-        return xp.zeros(face_shown.shape[:-1])
+        return np.zeros(face_shown.shape[:-1])
 
-    def by_share_shown(values: tuple[float, ...]) -> Array:
-        return xp.interp(face_shown.ravel(), xp.asarray(FACE_SHOWN), xp.asarray(values)).reshape(face_shown.shape)
+    def by_share_shown(values: tuple[float, ...]) -> np.ndarray:
+        return np.interp(face_shown, FACE_SHOWN, values)
 
     widths, heights = (content.faces[:, 2:] - content.faces[:, :2]).T
     fits = (widths <= room[0]) & (heights <= room[1])
-    most_shown = xp.minimum(room[0] / widths, 1) * xp.minimum(room[1] / heights, 1)
-    harm, shunned = by_share_shown(FACE_HARM), SHUNNED_HARM * xp.maximum(1 - face_shown / most_shown, 0)
-    harm = xp.where(fits, harm, xp.minimum(harm, FACE_HARM[0]) + shunned)
-    harm = xp.maximum(harm, xp.minimum(CUT_HAIR * (1 - head_shown), CRAMPED_HARM))
+    most_shown = np.minimum(room[0] / widths, 1) * np.minimum(room[1] / heights, 1)
+    harm, shunned = by_share_shown(FACE_HARM), SHUNNED_HARM * np.maximum(1 - face_shown / most_shown, 0)
+    harm = np.where(fits, harm, np.minimum(harm, FACE_HARM[0]) + shunned)
+    harm = np.maximum(harm, np.minimum(CUT_HAIR * (1 - head_shown), CRAMPED_HARM))
     if squeeze is not None:
-        harm = xp.maximum(harm, squeezed_face_harm(squeeze))
+        harm = np.maximum(harm, squeezed_face_harm(squeeze))
     forfeit = fits * by_share_shown(FACE_FORFEIT) * face_shown * content.face_worth / FACE_COST
     return (harm * content.face_weights + forfeit).sum(-1)
 
 
-def squeezed_face_harm(squeeze: Array) -> Array:
+def squeezed_face_harm(squeeze: np.ndarray) -> np.ndarray:
     """Nearly nothing up to 3%, which nobody sees, and nearly all at 12%."""
-    return 1 - namespace(squeeze).exp(-((squeeze / VISIBLE_FACE_SQUEEZE) ** 4))
+    return 1 - np.exp(-((squeeze / VISIBLE_FACE_SQUEEZE) ** 4))
 
 
-def face_squeeze(content: Content, prints: Footprint) -> Array:
+def face_squeeze(content: Content, prints: Footprint) -> np.ndarray:
     """Return the mean squeeze over what is shown of each face."""
     shown = content.box_means(prints.shown, content.faces)
-    return content.box_means(prints.squeeze, content.faces) / content.xp.maximum(shown, 1e-6)
+    return content.box_means(prints.squeeze, content.faces) / np.maximum(shown, 1e-6)

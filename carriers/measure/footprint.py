@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
-from carriers.backend.device import Array
-from carriers.backend.launch import Kernel, accumulate, helper, lanes
+import numpy as np
+
+from carriers.backend.compiling import compiled, helper
 from carriers.measure.content import GRID
 from carriers.measure.visibility import ALL_SEEN, Visibility
 from carriers.sizes import Size
@@ -19,29 +20,28 @@ TEAR_WIDTH = 3.0  # a cut spoils this many quadrilaterals' worth of what it runs
 class Footprint(NamedTuple):
     """The first five are maps on the content's grid."""
 
-    shown: Array  # share of the cell that is seen in the output
-    squeeze: Array  # log of the change in aspect ratio, times `shown`
-    spoilt: Array  # share of the cell's shape that squeezing and cuts ruin
-    shrinking: Array  # share of its size that the cell has lost, beside what a crop would give it, times `shown`
-    landing: Array  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
+    shown: np.ndarray  # share of the cell that is seen in the output
+    squeeze: np.ndarray  # log of the change in aspect ratio, times `shown`
+    spoilt: np.ndarray  # share of the cell's shape that squeezing and cuts ruin
+    shrinking: np.ndarray  # share of its size that the cell has lost, beside what a crop would give it, times `shown`
+    landing: np.ndarray  # (GRID, GRID, 2): where the cell's middle appears, in fractions of the output
     blank: float  # share of the visible output that shows no part of the source
-    corners: Array  # (QUADS + 1, QUADS + 1, 2): the source position of each point of an even grid on the output
-    seen: Array  # (QUADS, QUADS): the share of each quadrilateral that is not hidden
+    corners: np.ndarray  # (QUADS + 1, QUADS + 1, 2): the source position of each point of an even grid on the output
+    seen: np.ndarray  # (QUADS, QUADS): the share of each quadrilateral that is not hidden
 
 
 def footprint(warp: Warp, source_size: Size, size: Size, visibility: Visibility = ALL_SEEN) -> Footprint:
-    xp = warp.xp
     left, top, right, bottom = warp.frame
-    across, down = xp.linspace(left, right, QUADS + 1), xp.linspace(top, bottom, QUADS + 1)
+    across, down = np.linspace(left, right, QUADS + 1), np.linspace(top, bottom, QUADS + 1)
     corners, seen = warp.sample(across, down), visibility.shares(across, down)
-    sums = xp.zeros((6, GRID, GRID))
+    sums = np.zeros((6, GRID, GRID))
     source_aspect, aspect = source_size[0] / source_size[1], size[0] * (right - left) / (size[1] * (bottom - top))
     natural = min(1, source_aspect * size[1] / size[0]) * (bottom - top) * GRID / QUADS
-    _splat(1, xp.ascontiguousarray(corners * GRID, xp.float64), seen, source_aspect, aspect, natural, sums)
-    shown = xp.minimum(sums[0], 1)
-    repeats = xp.maximum(sums[0], 1)
-    landing = (sums[3:5] / xp.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
-    filled = float((seen * xp.isfinite(corners[1:, 1:, 0])).mean())  # waits for the device
+    _splat(np.ascontiguousarray(corners * GRID, np.float64), seen, source_aspect, aspect, natural, sums)
+    shown = np.minimum(sums[0], 1)
+    repeats = np.maximum(sums[0], 1)
+    landing = (sums[3:5] / np.maximum(sums[0], 1e-9)).transpose(1, 2, 0) / QUADS
+    filled = float((seen * np.isfinite(corners[1:, 1:, 0])).mean())
     blank = max(0.0, 1 - (right - left) * (bottom - top) * filled / max(visibility.area, 1e-9))
     return Footprint(shown, sums[1] / repeats, sums[2] / repeats, sums[5] / repeats, landing, blank, corners, seen)
 
@@ -58,15 +58,15 @@ def _cell(position: float) -> int:
     return min(max(int(position), 0), GRID - 1)
 
 
-@Kernel
+@compiled
 def _splat(
-    part: int, parts: int, corners: Array, seen: Array, source_aspect: float, aspect: float, natural: float, sums: Array
+    corners: np.ndarray, seen: np.ndarray, source_aspect: float, aspect: float, natural: float, sums: np.ndarray
 ) -> None:
     """Add each quadrilateral, as an upright box of its area, to the source cells under it.
 
     `natural` is how many cells tall one would be in a plain crop.
     """
-    for index in lanes(QUADS * QUADS):
+    for index in range(QUADS * QUADS):
         row, column = index // QUADS, index % QUADS
         quad = corners[row : row + 2, column : column + 2]
         x = (quad[0, 0, 0] + quad[0, 1, 0] + quad[1, 0, 0] + quad[1, 1, 0]) / 4
@@ -81,7 +81,7 @@ def _splat(
             whole = min(abs(x_across) * source_aspect / aspect, abs(y_down)) ** 2 * aspect / source_aspect
             for corner in range(4):
                 point = quad[corner // 2, corner % 2]
-                accumulate(sums, (2, _cell(point[1]), _cell(point[0])), seen[row, column] * TEAR_WIDTH * whole / 4)
+                sums[2, _cell(point[1]), _cell(point[0])] += seen[row, column] * TEAR_WIDTH * whole / 4
             continue
         spoilt = 1 - math.exp(-((squeeze / RUINOUS_SQUEEZE) ** 2))
         wide, tall = math.hypot(x_across * source_aspect, y_across) / aspect, math.hypot(x_down * source_aspect, y_down)
@@ -93,9 +93,9 @@ def _splat(
                 share = height * max(0.0, min(x + half_width, cell_x + 1.0) - max(x - half_width, cell_x + 0.0))
                 share *= seen[row, column]
                 dx, dy = cell_x + 0.5 - x, cell_y + 0.5 - y
-                accumulate(sums, (0, cell_y, cell_x), share)
-                accumulate(sums, (1, cell_y, cell_x), share * squeeze)
-                accumulate(sums, (2, cell_y, cell_x), share * spoilt)
-                accumulate(sums, (3, cell_y, cell_x), share * (column + 0.5 + (y_down * dx - x_down * dy) / area))
-                accumulate(sums, (4, cell_y, cell_x), share * (row + 0.5 + (x_across * dy - y_across * dx) / area))
-                accumulate(sums, (5, cell_y, cell_x), share * shrinking)
+                sums[0, cell_y, cell_x] += share
+                sums[1, cell_y, cell_x] += share * squeeze
+                sums[2, cell_y, cell_x] += share * spoilt
+                sums[3, cell_y, cell_x] += share * (column + 0.5 + (y_down * dx - x_down * dy) / area)
+                sums[4, cell_y, cell_x] += share * (row + 0.5 + (x_across * dy - y_across * dx) / area)
+                sums[5, cell_y, cell_x] += share * shrinking

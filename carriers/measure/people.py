@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from carriers.backend.device import to_host
 from carriers.measure.content import Content
 from carriers.warps import Window
 
@@ -16,11 +15,11 @@ NEARLY_FITS = 0.88  # share of a lone face that is enough, if no crop holds it a
 
 def main_faces(content: Content) -> np.ndarray:
     """Return the indices of the faces that the photo is of. An animal's head counts as one."""
-    faces = to_host(content.faces)  # waits for the device
+    faces = content.faces
     indices = np.arange(len(faces))
     is_human, is_animal = indices < content.face_count, indices >= len(faces) - content.subjects.animal_heads
     sizes = ((faces[:, 2:] - faces[:, :2]) * content.size).max(1) / max(content.size) * (is_human | is_animal)
-    noticed = sizes * to_host(content.box_means(content.importance, content.faces))
+    noticed = sizes * content.box_means(content.importance, content.faces)
     main = np.zeros(len(faces), bool)
     for kind, rivals in (is_human, is_human), (is_animal, is_human | is_animal):  # no animal makes a person a bystander
         near = sizes >= max(DISTANT, BEHIND * sizes[rivals].max(initial=0))
@@ -31,9 +30,9 @@ def main_faces(content: Content) -> np.ndarray:
 def span_of_faces(content: Content, room: tuple[float, float]) -> Window | None:
     """Return the box that a crop must hold: the main heads, or a lone person's face: most of one that is too large."""
     main = main_faces(content)
-    faces = to_host(content.faces)[main]
+    faces = content.faces[main]
     if len(faces) > 1:
-        faces = to_host(content.heads)[main]
+        faces = content.heads[main]
     elif len(faces) == 1 and main[0] < content.face_count:
         extent = faces[0, 2:] - faces[0, :2]
         across, down = np.where(extent > room, extent * (1 - NEARLY_FITS), 0)
@@ -43,7 +42,7 @@ def span_of_faces(content: Content, room: tuple[float, float]) -> Window | None:
 
 def span_of_heads(content: Content) -> Window | None:
     """Return the box around every main face with its hair and ears."""
-    return _around(content, to_host(content.heads)[main_faces(content)])
+    return _around(content, content.heads[main_faces(content)])
 
 
 def _around(content: Content, boxes: np.ndarray) -> Window | None:
@@ -51,7 +50,7 @@ def _around(content: Content, boxes: np.ndarray) -> Window | None:
     if not len(boxes):
         return None
     if content.protect is not None:
-        protected = to_host(content.protect)  # waits for the device
+        protected = content.protect
         rows, columns = np.flatnonzero(protected.any(1)), np.flatnonzero(protected.any(0))
         corners = np.divide([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1], protected.shape[::-1] * 2)
         boxes = np.vstack([boxes, corners])

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from carriers.backend.device import Array, namespace
 from carriers.backend.maps import interval_sums
 from carriers.warps import WHOLE, Window
 
@@ -37,17 +36,16 @@ class Visibility:
         """Return the edges of the mask's columns (axis 0) or rows (axis 1), in fractions of the output."""
         return np.linspace(self.window[axis], self.window[axis + 2], self.mask.shape[1 - axis] + 1)
 
-    def shares(self, across: Array, down: Array) -> Array:
+    def shares(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
         """Return how much is seen of each cell of a grid with these edges, (len(down) - 1, len(across) - 1)."""
-        xp = namespace(across)
         if self.is_whole:
-            return xp.ones((len(down) - 1, len(across) - 1))
-        seen = xp.asarray(self.mask)
+            return np.ones((len(down) - 1, len(across) - 1))
+        seen = self.mask
         for axis, edges in enumerate((across, down)):
             positions = (edges - self.window[axis]) / self.extent[axis]
-            inside = xp.clip(positions, 0, 1)
-            cells = xp.diff(positions) * self.mask.shape[1 - axis]
-            seen = interval_sums(seen, inside[:-1], inside[1:], 1 - axis) / xp.expand_dims(cells, axis)
+            inside = np.clip(positions, 0, 1)
+            cells = np.diff(positions) * self.mask.shape[1 - axis]
+            seen = interval_sums(seen, inside[:-1], inside[1:], 1 - axis) / np.expand_dims(cells, axis)
         return seen
 
     def transposed(self) -> "Visibility":

@@ -36,7 +36,7 @@ def _filling_the_frame(content: Content, size: Size, faces: Window | None) -> Ch
     width, height = content.largest_window(size)
     if crop.can_hold(content, width, height, faces):
         window, _ = crop.best_window(content, width, height, faces)
-        best = _measured(content, size, "crop", AxisWarp.of_window(window, content.xp))
+        best = _measured(content, size, "crop", AxisWarp.of_window(window))
         bar = best[2].total - WORTH_AN_EDIT
     for warp in _gentle_warps(content, size, faces, bar):
         prints = footprint(warp, content.size, size, content.visibility)
@@ -62,9 +62,7 @@ def _gentle_warps(content: Content, size: Size, faces: Window | None, bar: float
         least_squeezing = (math.log(min(growth, EVEN_GROWTH)) / RUINOUS_SQUEEZE) ** 2
         if math.tanh(cost + least_squeezing) >= bar:
             continue
-        warp = (
-            AxisWarp.of_window(window, content.xp) if growth <= EVEN_GROWTH else gentle.squeeze(content, size, window)
-        )
+        warp = AxisWarp.of_window(window) if growth <= EVEN_GROWTH else gentle.squeeze(content, size, window)
         if warp:
             yield warp
 

@@ -2,7 +2,8 @@
 
 import math
 
-from carriers.backend.device import Array, namespace
+import numpy as np
+
 from carriers.measure.content import Content
 from carriers.measure.windows import window_costs
 from carriers.sizes import Size
@@ -17,22 +18,21 @@ POSITIONS = 7  # each way, first over the whole photo and then around the best
 
 
 def plan(content: Content, size: Size) -> Warp:
-    xp = content.xp
     largest, (worth, area) = content.largest_window(size), subject_worth(content)
     enlargement = size[0] / (largest[0] * content.size[0])
 
-    def best(zoom: float, lefts: Array, tops: Array) -> tuple[float, float, Array, Array]:
+    def best(zoom: float, lefts: np.ndarray, tops: np.ndarray) -> tuple[float, float, np.ndarray, np.ndarray]:
         width, height = largest[0] / zoom, largest[1] / zoom
-        lefts, tops = xp.clip(lefts, 0, 1 - width), xp.clip(tops, 0, 1 - height)
+        lefts, tops = np.clip(lefts, 0, 1 - width), np.clip(tops, 0, 1 - height)
         costs = window_costs(content, lefts, lefts + width, tops, tops + height, worth)
-        row, column = divmod(int(costs.argmin()), len(lefts))  # waits for the device
-        gain = float(filling_gain(xp.asarray(area / (width * height * max(content.visibility.area, 1e-3)))))
+        row, column = divmod(int(costs.argmin()), len(lefts))
+        gain = float(filling_gain(np.asarray(area / (width * height * max(content.visibility.area, 1e-3)))))
         return float(costs[row, column]) - gain, zoom, lefts[column], tops[row]
 
-    def spread(zoom: float, axis: int) -> Array:
-        return xp.linspace(0, 1 - largest[axis] / zoom, POSITIONS)
+    def spread(zoom: float, axis: int) -> np.ndarray:
+        return np.linspace(0, 1 - largest[axis] / zoom, POSITIONS)
 
-    def refined(zoom: float, left: Array, top: Array) -> tuple[float, float, Array, Array]:
+    def refined(zoom: float, left: np.ndarray, top: np.ndarray) -> tuple[float, float, np.ndarray, np.ndarray]:
         across, down = ((spread(zoom, axis) - spread(zoom, axis).mean()) / (POSITIONS - 2) for axis in (0, 1))
         return best(zoom, left + across, top + down)
 
@@ -40,19 +40,19 @@ def plan(content: Content, size: Size) -> Warp:
     coarse = sorted((best(zoom, spread(zoom, 0), spread(zoom, 1)) for zoom in zooms), key=lambda found: found[0])
     _, zoom, left, top = min((refined(*found[1:]) for found in coarse[:3]), key=lambda found: found[0])
     return AxisWarp.of_window(
-        (float(left), float(top), float(left) + largest[0] / zoom, float(top) + largest[1] / zoom), xp
+        (float(left), float(top), float(left) + largest[0] / zoom, float(top) + largest[1] / zoom)
     )
 
 
-def subject_worth(content: Content) -> tuple[Array, float]:
+def subject_worth(content: Content) -> tuple[np.ndarray, float]:
     """Return the cost of losing each cell, with every part of a subject counting. Also return the subjects' area."""
-    subjects = content.xp.clip((content.rigid_things - 0.2) / 0.5, 0, 1)
-    area = float(subjects.mean())  # waits for the device
+    subjects = np.clip((content.rigid_things - 0.2) / 0.5, 0, 1)
+    area = float(subjects.mean())
     sureness = math.tanh(area / 0.02) ** 2
     worth = (1 - sureness * (1 - OTHER_WORTH)) * content.worth
     return worth + sureness * SUBJECT_WORTH * subjects / (subjects.sum() + 1e-9), area * (sureness > 0.5)
 
 
-def filling_gain(share: Array) -> Array:
+def filling_gain(share: np.ndarray) -> np.ndarray:
     """Return what it is worth that subjects fill this share of a cell."""
-    return FILLING * namespace(share).minimum(share, FULL)
+    return FILLING * np.minimum(share, FULL)

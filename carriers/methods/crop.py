@@ -2,7 +2,8 @@
 
 import math
 
-from carriers.backend.device import Array
+import numpy as np
+
 from carriers.backend.maps import centres
 from carriers.measure.content import GRID, Content
 from carriers.measure.windows import window_costs
@@ -27,7 +28,7 @@ def plan(content: Content, size: Size) -> Warp:
     for zoom in (1.0, *zooms):
         window, cost = best_window(content, width / zoom, height / zoom)
         choices.append((cost + max(0, 1 - subject * zoom / LEGIBLE), window))
-    return AxisWarp.of_window(min(choices)[1], content.xp)
+    return AxisWarp.of_window(min(choices)[1])
 
 
 def best_window(content: Content, width: float, height: float, holding: Window | None = None) -> tuple[Window, float]:
@@ -35,12 +36,11 @@ def best_window(content: Content, width: float, height: float, holding: Window |
 
     `holding` is a box that must be seen in it: ask `can_hold` first.
     """
-    xp = content.xp
     lefts, tops = _starts(content, width, 0, holding), _starts(content, height, 1, holding)
     costs = window_costs(content, lefts, lefts + width, tops, tops + height)
-    x, y = ((content.worth.sum(axis) * centres(GRID, xp)).sum() / content.worth.sum() for axis in (0, 1))
+    x, y = ((content.worth.sum(axis) * centres(GRID)).sum() / content.worth.sum() for axis in (0, 1))
     off_centre = (lefts + width / 2 - x) ** 2 + (tops[:, None] + height / 2 - y) ** 2
-    best = int((costs + CENTRING * off_centre).argmin())  # waits for the device
+    best = int((costs + CENTRING * off_centre).argmin())
     row, column = divmod(best, len(lefts))
     left, top = float(lefts[column]), float(tops[row])
     return (left, top, left + width, top + height), float(costs[row, column])
@@ -57,12 +57,12 @@ def _start_range(content: Content, extent: float, axis: int, holding: Window | N
     return max(0.0, earliest), min(max(0.0, 1 - extent), latest)
 
 
-def _starts(content: Content, extent: float, axis: int, holding: Window | None) -> Array:
-    xp, pixels = content.xp, content.size[axis]
+def _starts(content: Content, extent: float, axis: int, holding: Window | None) -> np.ndarray:
+    pixels = content.size[axis]
     earliest, latest = _start_range(content, extent, axis, holding)
     most = POSITIONS if content.visibility.mask.size == 1 else MASKED_POSITIONS
-    steps = xp.linspace(earliest, latest, min(most, math.ceil(max(0.0, latest - earliest) * pixels) + 1))
-    return xp.minimum(xp.rint(steps * pixels) / pixels, max(0.0, 1 - extent))
+    steps = np.linspace(earliest, latest, min(most, math.ceil(max(0.0, latest - earliest) * pixels) + 1))
+    return np.minimum(np.rint(steps * pixels) / pixels, max(0.0, 1 - extent))
 
 
 def _subject_pixels(content: Content) -> float:

@@ -1,6 +1,7 @@
 """An axis-aligned warp too slight to notice: it fits a window that is a little larger than a crop's."""
 
-from carriers.backend.device import Array
+import numpy as np
+
 from carriers.backend.maps import blur, centres
 from carriers.measure.content import GRID, Content
 from carriers.measure.damage import SUBJECT_SQUEEZE
@@ -15,22 +16,21 @@ STRIPS = 32
 
 def squeeze(content: Content, size: Size, window: Window) -> AxisWarp | None:
     """Fit the window to `size` by narrowing its strips, most where no subject is. Return None if that would show."""
-    xp = content.xp
     excess = (window[2] - window[0]) / (window[3] - window[1]) / content.kept_width(size)
     axis, needed = (0, 1 - 1 / excess) if excess > 1 else (1, 1 - excess)
-    edges = xp.linspace(window[axis], window[axis + 2], STRIPS + 1)
-    give = xp.interp((edges[1:] + edges[:-1]) / 2, centres(GRID, xp), _give(content, axis))
-    effort = needed / float(give.mean())  # waits for the device
+    edges = np.linspace(window[axis], window[axis + 2], STRIPS + 1)
+    give = np.interp((edges[1:] + edges[:-1]) / 2, centres(GRID), _give(content, axis))
+    effort = needed / float(give.mean())
     if effort > 1:
         return None
     widths = 1 - effort * give
-    knots = xp.stack([xp.concatenate([xp.zeros(1), xp.cumsum(widths) / widths.sum()]), edges])
-    plain = AxisWarp.of_window(window, xp)
+    knots = np.stack([np.concatenate([np.zeros(1), np.cumsum(widths) / widths.sum()]), edges])
+    plain = AxisWarp.of_window(window)
     return AxisWarp(knots, plain.rows) if axis == 0 else AxisWarp(plain.columns, knots)
 
 
-def _give(content: Content, axis: int) -> Array:
+def _give(content: Content, axis: int) -> np.ndarray:
     """Return the share of its width that each column (axis 0), or of its height that each row, may lose."""
     occupied = content.rigid_things.max(axis)[None] > FAINTEST_SUBJECT
-    nearness = content.xp.minimum(3 * blur(occupied, MARGIN)[0] + occupied[0], 1)
+    nearness = np.minimum(3 * blur(occupied, MARGIN)[0] + occupied[0], 1)
     return BACKGROUND_SQUEEZE - (BACKGROUND_SQUEEZE - SUBJECT_SQUEEZE) * nearness

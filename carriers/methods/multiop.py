@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from carriers.backend.device import Array
+import numpy as np
+
 from carriers.measure.content import GRID, Content
 from carriers.measure.damage import judge
 from carriers.measure.footprint import footprint
@@ -28,14 +29,14 @@ def plan(content: Content, size: Size) -> Warp:
 
 def _narrow(content: Content, size: Size) -> Warp:
     colours, is_masked = _colour_bins(content), content.protect is not None or content.remove is not None
-    palette = _palette(content, colours, content.xp.ones((GRID, GRID)))
+    palette = _palette(content, colours, np.ones((GRID, GRID)))
 
     def cost(warp: Warp) -> float:
         prints = footprint(warp, content.size, size, content.visibility)
-        change = content.xp.abs(_palette(content, colours, prints.shown) - palette).sum() / 2
+        change = np.abs(_palette(content, colours, prints.shown) - palette).sum() / 2
         damage = judge(content, warp, size, prints)
         harm = damage.total if is_masked else STRICTNESS * damage.total - damage.quality
-        return harm + COLOUR_COST * float(change)  # waits for the device
+        return harm + COLOUR_COST * float(change)
 
     return min(mixes(content, size), key=cost)
 
@@ -48,7 +49,7 @@ def mixes(content: Content, size: Size) -> Iterator[Warp]:
     grey, bias = content.grey(grid), seam_bias(content, grid)
     for width in sorted({kept + part * step for step in range(STEPS + 1)} | {min(1, kept * (1 + GENTLE_SCALING))}):
         window, _ = best_window(content, width, 1)
-        yield AxisWarp.of_window(window, content.xp)
+        yield AxisWarp.of_window(window)
         left, right = round(window[0] * grid[0]), round(window[2] * grid[0])
         most, seams_a_part = right - left - max(2, round(kept * grid[0])), max(1, round(part * grid[0]))
         if most >= seams_a_part / 2 and grid[1] > 1:
@@ -57,11 +58,11 @@ def mixes(content: Content, size: Size) -> Iterator[Warp]:
                 yield softened(surviving(order, seams) + left, grid[0])
 
 
-def _colour_bins(content: Content) -> Array:
+def _colour_bins(content: Content) -> np.ndarray:
     """Return which of 27 broad colours each cell has."""
-    levels = (resize(content.image, (GRID, GRID)) // 86).astype(content.xp.int64)
+    levels = (resize(content.image, (GRID, GRID)) // 86).astype(np.int64)
     return (9 * levels[..., 0] + 3 * levels[..., 1] + levels[..., 2]).ravel()
 
 
-def _palette(content: Content, colours: Array, shown: Array) -> Array:
-    return content.xp.bincount(colours, shown.ravel(), 27) / (shown.sum() + 1e-9)
+def _palette(content: Content, colours: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    return np.bincount(colours, shown.ravel(), 27) / (shown.sum() + 1e-9)

@@ -1,6 +1,7 @@
 """Non-homogeneous warping (Wolf, Guttmann and Cohen-Or 2007): each row squeezes where it matters least."""
 
-from carriers.backend.device import Array, namespace
+import numpy as np
+
 from carriers.backend.maps import resize_map
 from carriers.measure.content import Content
 from carriers.sizes import Size
@@ -25,18 +26,17 @@ def _narrow(content: Content, size: Size) -> Warp:
     return invert(positions(resize_map(stiffness, (CELLS, CELLS + 1)), kept, content.aspect))
 
 
-def positions(stiffness: Array, kept: float, aspect: float) -> Array:
+def positions(stiffness: np.ndarray, kept: float, aspect: float) -> np.ndarray:
     """Return the new x of each vertex, in old cell widths. `stiffness` is per horizontal edge."""
-    xp = namespace(stiffness)
     rows, cells = stiffness.shape
-    around = xp.pad(stiffness, ((0, 0), (1, 1)), mode="edge")
-    down = aspect**2 * (STRAIGHTNESS + xp.maximum(around[1:, 1:], around[:-1, :-1]))
-    crushed = xp.zeros((rows, cells), bool)
+    around = np.pad(stiffness, ((0, 0), (1, 1)), mode="edge")
+    down = aspect**2 * (STRAIGHTNESS + np.maximum(around[1:, 1:], around[:-1, :-1]))
+    crushed = np.zeros((rows, cells), bool)
     for _ in range(6):  # least squares would fold the cheapest cells over: hold those at a least width, and repeat
-        solver = GridSolver(xp.where(crushed, 10_000.0, stiffness), down)
-        xs = solver.solve(xp.where(crushed, THINNEST * kept, 1.0), xp.zeros_like(down), kept * cells)
-        folding = (xp.diff(xs, axis=1) < THINNEST * kept / 2) & ~crushed
-        if not bool(folding.any()):  # waits for the device
+        solver = GridSolver(np.where(crushed, 10_000.0, stiffness), down)
+        xs = solver.solve(np.where(crushed, THINNEST * kept, 1.0), np.zeros_like(down), kept * cells)
+        folding = (np.diff(xs, axis=1) < THINNEST * kept / 2) & ~crushed
+        if not bool(folding.any()):
             break
         crushed = crushed | folding
     return xs

@@ -32,7 +32,7 @@ def around(content: Content, size: Size, box: Window, fill: Colour | None = None
         start = min(max(wished, earliest), latest)
         knots.append(_knots(start, extent, size[axis]))
     (left, right), (top, bottom) = knots[0][0], knots[1][0]
-    return PadWarp(content.xp.asarray(knots[0]), content.xp.asarray(knots[1]), (left, top, right, bottom), fill)
+    return PadWarp(np.asarray(knots[0]), np.asarray(knots[1]), (left, top, right, bottom), fill)
 
 
 def _knots(start: float, extent: float, pixels: int) -> list[list[float]]:

@@ -7,7 +7,7 @@ from carriers.warps import WHOLE, AxisWarp, Warp
 
 def plan(content: Content, size: Size) -> Warp:
     """Stretch the whole photo over the output."""
-    return AxisWarp.of_window(WHOLE, content.xp)
+    return AxisWarp.of_window(WHOLE)
 
 
 def natural_scale(source: tuple[float, float], size: Size) -> float:

@@ -1,6 +1,8 @@
 """Seam carving (Avidan and Shamir 2007): remove or repeat the paths of pixels that will be missed least."""
 
-from carriers.backend.device import Array, namespace
+import numpy as np
+
+from carriers.backend.device import Array, for_step, namespace, to_host
 from carriers.backend.maps import blur, resize_map
 from carriers.measure.content import Content
 from carriers.methods.scale import natural_scale
@@ -43,7 +45,7 @@ def _plan_width(content: Content, size: Size, exact: bool) -> Warp:
     width = max(1, round(grid[0] * kept))
     unchanged = width == grid[0] and content.remove is None
     if unchanged or (not exact and min(width, *grid) < 2):  # too few pixels to choose among
-        return AxisWarp.of_window(WHOLE, content.xp)
+        return AxisWarp.of_window(WHOLE)
     columns = choose_columns(content, grid, width)
     return FieldWarp.of_columns(columns, grid[0], cut=0.5) if exact else softened(columns, grid[0])
 
@@ -54,7 +56,7 @@ def _check_exact(content: Content, kept: float) -> None:
         raise ValueError(f"Exact seam carving takes sides of up to {LONGEST_EXACT} pixels.")
     pixels, seams = width * height * max(1, kept), width * abs(1 - kept)
     if content.remove is not None:
-        seams += 2 * width * float((content.unwanted > 0).mean(1).max())  # waits for the device
+        seams += 2 * width * float((content.unwanted > 0).mean(1).max())
     if pixels > MOST_EXACT_PIXELS or pixels * seams > MOST_EXACT_WORK:
         raise ValueError(
             f"Exact seam carving takes up to {MOST_EXACT_PIXELS // 10**6} megapixels, and up to "
@@ -63,15 +65,15 @@ def _check_exact(content: Content, kept: float) -> None:
         )
 
 
-def choose_columns(content: Content, grid: Size, width: int) -> Array:
+def choose_columns(content: Content, grid: Size, width: int) -> np.ndarray:
     """Return the source column of each pixel, (height, width), once the photo at size `grid` has this width."""
-    grey, bias = content.grey(grid), seam_bias(content, grid)
+    grey, bias = (for_step(values, content.device) for values in (content.grey(grid), seam_bias(content, grid)))
     removed = min(grid[0] - 1, max(grid[0] - width, _seams_to_erase(grey, bias)))
     columns = surviving(carve(grey, bias, removed), removed)
     if columns.shape[1] < width:
-        subjects = SUBJECT_BIAS * resize_map(held_cells(content), grid)
-        columns = _widened(columns, width, grey, content.xp.maximum(bias, 0), subjects)
-    return columns
+        subjects = for_step(SUBJECT_BIAS * resize_map(held_cells(content), grid), content.device)
+        columns = _widened(columns, width, grey, bias.clip(0, None), subjects)
+    return to_host(columns)
 
 
 def _widened(columns: Array, width: int, grey: Array, bias: Array, subjects: Array) -> Array:
@@ -95,22 +97,21 @@ def _widened(columns: Array, width: int, grey: Array, bias: Array, subjects: Arr
     return columns
 
 
-def held_cells(content: Content) -> Array:
+def held_cells(content: Content) -> np.ndarray:
     """Return 1 in the cells of subjects and just around them, where their thin parts may be, and 0 elsewhere."""
-    return (blur(content.indivisible > FAINTEST_SUBJECT, 1.5) > 0.1).astype(content.xp.float32)
+    return (blur(content.indivisible > FAINTEST_SUBJECT, 1.5) > 0.1).astype(np.float32)
 
 
-def seam_bias(content: Content, grid: Size) -> Array:
+def seam_bias(content: Content, grid: Size) -> np.ndarray:
     """Return the cost of removing each pixel, apart from the edges that doing so makes."""
-    xp = content.xp
-    bias = resize_map(IMPORTANCE_BIAS * xp.maximum(content.importance, content.indivisible), grid)
+    bias = resize_map(IMPORTANCE_BIAS * np.maximum(content.importance, content.indivisible), grid)
     if len(content.faces):
         bias += FACE_BIAS * resize_map(content.face_mask, grid)
     if content.protect is not None:
         bias[resize_map(content.protect, grid) > 0.02] = MASK_BIAS
     if content.remove is not None:  # with a margin, so that no fringe of the object survives at a larger size
         bias[blur(resize_map(content.unwanted > 0, grid), 1) > 0.05] = -MASK_BIAS
-    return xp.rint(bias).astype(xp.int16)
+    return np.rint(bias).astype(np.int16)
 
 
 def surviving(order: Array, seams: int) -> Array:
@@ -118,20 +119,19 @@ def surviving(order: Array, seams: int) -> Array:
     return namespace(order).nonzero(order >= seams)[1].reshape(len(order), -1)
 
 
-def softened(columns: Array, source_width: int) -> FieldWarp:
+def softened(columns: np.ndarray, source_width: int) -> FieldWarp:
     """Smooth how far each pixel moved, so that an enlarged render shows no stair steps along the seams.
 
     Where many seams ran side by side the cut stays: smoothing it would bring back what they removed, as a streak.
     """
-    xp = namespace(columns)
-    places = xp.arange(columns.shape[1], dtype=xp.float32)
-    shift = columns.astype(xp.float32) - places
+    places = np.arange(columns.shape[1], dtype=np.float32)
+    shift = columns.astype(np.float32) - places
     for _ in range(4):
-        padded = xp.pad(shift, ((SOFTENING, SOFTENING), (0, 0)), mode="edge")
-        others = xp.stack([padded[start : start + len(shift)] for start in range(2 * SOFTENING + 1)])
-        joined = xp.abs(others - shift) <= CUT
-        shift = ((others * joined).sum(0) / joined.sum(0, dtype=xp.float32)).T
-    return FieldWarp.of_columns(xp.sort(xp.clip(shift + places, 0, source_width - 1), 1), source_width, CUT)
+        padded = np.pad(shift, ((SOFTENING, SOFTENING), (0, 0)), mode="edge")
+        others = np.stack([padded[start : start + len(shift)] for start in range(2 * SOFTENING + 1)])
+        joined = np.abs(others - shift) <= CUT
+        shift = ((others * joined).sum(0) / joined.sum(0, dtype=np.float32)).T
+    return FieldWarp.of_columns(np.sort(np.clip(shift + places, 0, source_width - 1), 1), source_width, CUT)
 
 
 def _seams_to_erase(grey: Array, bias: Array) -> int:

@@ -12,7 +12,6 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from carriers.backend.device import to_host
 from carriers.backend.maps import blur, gradient_strength, resize_map
 from carriers.measure.content import GRID, Content
 from carriers.measure.damage import measure
@@ -45,8 +44,8 @@ def _narrow(content: Content, size: Size, on_its_side: bool) -> Warp:
     kept = content.kept_width(size)
     grids = [grid for grid in dict.fromkeys(fit_within(content.size, side) for side in SIDES) if grid[0] * kept >= 2]
     if not grids or round(grids[-1][0] * kept) == grids[-1][0]:
-        return AxisWarp.of_window(WHOLE, content.xp)
-    cropped = AxisWarp.of_window(best_window(content, kept, 1)[0], content.xp)
+        return AxisWarp.of_window(WHOLE)
+    cropped = AxisWarp.of_window(best_window(content, kept, 1)[0])
     joined = _joined(content, grids, kept, on_its_side)
     if joined is None:
         return cropped
@@ -58,18 +57,18 @@ def _narrow(content: Content, size: Size, on_its_side: bool) -> Warp:
 def _joined(content: Content, grids: list[Size], kept: float, on_its_side: bool) -> FieldWarp | None:
     """Label from the coarsest grid to the finest. Return None if that makes no cut."""
     finest = resize(content.image, grids[-1])
-    scars = SUBJECT_SCAR * _rigid_pieces(content, on_its_side) + DOUBT_SCAR * to_host(content.indivisible)
-    slicing = to_host(SLICED_SUBJECT * content.indivisible + SLICED_FACE * content.face_mask)
+    scars = SUBJECT_SCAR * _rigid_pieces(content, on_its_side) + DOUBT_SCAR * content.indivisible
+    slicing = SLICED_SUBJECT * content.indivisible + SLICED_FACE * content.face_mask
     shifts, coarser = np.empty(0), None
     for grid in grids:
         reward = (CONTENT * GRID**2 * resize_map(content.worth, grid) + BIAS * seam_bias(content, grid)) / grid[0]
-        image = to_host(resize(finest, grid))  # waits for the device
-        level = Level(image, to_host(reward), resize_map(scars, grid), resize_map(slicing, grid), round(grid[0] * kept))
+        image = resize(finest, grid)
+        level = Level(image, reward, resize_map(scars, grid), resize_map(slicing, grid), round(grid[0] * kept))
         shifts = level.solve() if coarser is None else level.refine(shifts / max(coarser.most, 1))
         coarser = level
         if shifts.min() == shifts.max():
             return None
-    warp = FieldWarp.of_columns(content.xp.asarray(shifts + level.columns), grids[-1][0], cut=0.5)
+    warp = FieldWarp.of_columns(shifts + level.columns, grids[-1][0], cut=0.5)
     return replace(warp, blended=True)
 
 
@@ -78,7 +77,7 @@ def _rigid_pieces(content: Content, on_its_side: bool) -> np.ndarray:
 
     On its side, shifts move things up and down. Then all that stands beside a subject is held level with it.
     """
-    pieces = to_host(held_cells(content)).astype(np.uint8)  # waits for the device
+    pieces = held_cells(content).astype(np.uint8)
     outlines = list(cv2.findContours(pieces, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
     outlines += [cv2.findNonZero(resize_map(mask, (GRID, GRID))) for mask in content.subjects.bodies]
     for outline in outlines:
@@ -86,7 +85,7 @@ def _rigid_pieces(content: Content, on_its_side: bool) -> np.ndarray:
     if on_its_side:
         pieces[:] = pieces.max(0)
     if content.remove is not None:
-        pieces[blur(to_host(content.unwanted) > 0, 2) > 0.01] = 0
+        pieces[blur(content.unwanted > 0, 2) > 0.01] = 0
     return pieces.astype(np.float32)
 
 

@@ -1,4 +1,6 @@
-"""Lay one picture over another."""
+"""Lay one picture over another, and mix a picture's channels."""
+
+import numpy as np
 
 from carriers.backend.device import Array, namespace
 from carriers.backend.launch import Kernel, block, lanes, parts_for
@@ -32,3 +34,21 @@ def _composite(
                     colour = min(int(colours[at, channel]), alpha) if channel < 3 else alpha
                     mixed = 255 * share * colour + clear * int(target[left + x, channel])
                     target[left + x, channel] = (mixed + 255 * 255 // 2) // (255 * 255)
+
+
+def mix_channels(pixels: Array, mix: np.ndarray) -> Array:
+    """Multiply each pixel's red, green and blue by a 3×3 matrix that has no negative entry. Any alpha stays."""
+    mixed = pixels.copy()
+    _mix_channels(parts_for(mixed), mixed, namespace(pixels).asarray(mix, np.float32))
+    return mixed
+
+
+@Kernel
+def _mix_channels(part: int, parts: int, pixels: Array, mix: Array) -> None:
+    for y in range(block(part), len(pixels), parts):
+        row = pixels[y]
+        for x in lanes(len(row)):
+            red, green, blue = np.float32(row[x, 0]), np.float32(row[x, 1]), np.float32(row[x, 2])
+            for channel in range(3):
+                mixed = mix[channel, 0] * red + mix[channel, 1] * green + mix[channel, 2] * blue
+                row[x, channel] = min(int(mixed + np.float32(0.5)), 255)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from carriers.backend.device import Array, namespace
+from carriers.backend.device import Array, namespace, to_host
 from carriers.backend.maps import blur, centres, lerp
 from carriers.render.blending import toned_for_cuts
 from carriers.render.remap import remap
@@ -19,7 +19,6 @@ BACKDROP_CELLS, BACKDROP_BLUR, BACKDROP_BRIGHTNESS = 48, 5.0, 0.9  # chosen by e
 
 def render(image: Array, warp: Warp, size: Size) -> Array:
     """Draw `warp` at `size` from an RGB uint8 image of any resolution, on the device that holds the image."""
-    warp = warp.on(namespace(image))
     match warp:
         case PadWarp():
             return _padded(image, warp, size)
@@ -34,7 +33,6 @@ def render(image: Array, warp: Warp, size: Size) -> Array:
 def render_premultiplied(colour: Array, alpha: Array, warp: Warp, size: Size) -> Array:
     """Draw `warp` from premultiplied RGB and its 2-D alpha, and return premultiplied RGBA. Fill is transparent."""
     xp = namespace(colour)
-    warp = warp.on(xp)
     output = xp.zeros((size[1], size[0], 4), xp.uint8)
     left, top, right, bottom = _frame_in_pixels(warp, size)
     layers, inner = [colour, xp.repeat(alpha[..., None], 3, 2)], (right - left, bottom - top)
@@ -75,8 +73,8 @@ def _frame_in_pixels(warp: Warp, size: Size) -> tuple[int, int, int, int]:
 
 
 def _window_of(warp: PadWarp) -> AxisWarp:
-    columns, rows = warp.columns[1].tolist(), warp.rows[1].tolist()  # waits for the device
-    return AxisWarp.of_window((columns[0], rows[0], columns[-1], rows[-1]), warp.xp)
+    columns, rows = warp.columns[1].tolist(), warp.rows[1].tolist()
+    return AxisWarp.of_window((columns[0], rows[0], columns[-1], rows[-1]))
 
 
 def _padded(image: Array, warp: PadWarp, size: Size) -> Array:
@@ -97,10 +95,9 @@ def _backdrop(photo: Array, frame: Window, size: Size) -> Array:
 
     An enlarged copy of the photo would put a giant blurred face beside a portrait.
     """
-    xp = namespace(photo)
-    soft = blur(resize(photo, (BACKDROP_CELLS, BACKDROP_CELLS)), BACKDROP_BLUR)
+    soft = blur(to_host(resize(photo, (BACKDROP_CELLS, BACKDROP_CELLS))), BACKDROP_BLUR)  # waits for the device
     for axis in 0, 1:
-        in_photo = (centres(BACKDROP_CELLS, xp) - frame[axis]) / (frame[axis + 2] - frame[axis])
-        soft = lerp(soft, xp.clip(in_photo, 0, 1) * (BACKDROP_CELLS - 1), 1 - axis)
+        in_photo = (centres(BACKDROP_CELLS) - frame[axis]) / (frame[axis + 2] - frame[axis])
+        soft = lerp(soft, np.clip(in_photo, 0, 1) * (BACKDROP_CELLS - 1), 1 - axis)
     calm = 0.6 * blur(soft, BACKDROP_BLUR) + 0.4 * soft.mean((0, 1))
-    return resize((BACKDROP_BRIGHTNESS * calm).astype(xp.uint8), size)
+    return resize(namespace(photo).asarray((BACKDROP_BRIGHTNESS * calm).astype(np.uint8)), size)

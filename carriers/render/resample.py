@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from carriers.backend.device import Array, namespace, on_gpu, to_host
+from carriers.backend.device import Array, namespace, on_gpu
 from carriers.backend.launch import Kernel, block, lanes, parts_for
 from carriers.backend.threads import CORES, spread
 from carriers.sizes import Size
@@ -33,7 +33,7 @@ def resample(image: Array, warp: AxisWarp, size: Size, *, overshoot: bool = Fals
     """Render an axis-aligned warp of an RGB uint8 image. With `overshoot` the result is int16, and may pass 255."""
     xp, (height, width) = namespace(image), image.shape[:2]
     image, output = xp.ascontiguousarray(image), xp.empty((size[1], size[0], 3), xp.int16 if overshoot else xp.uint8)
-    rows, columns = _taps(to_host(warp.rows), height, size[1]), _taps(to_host(warp.columns), width, size[0])
+    rows, columns = _taps(warp.rows, height, size[1]), _taps(warp.columns, width, size[0])
     left, right = int(columns.first.min()), int((columns.first + columns.counts).max())
     columns = columns._replace(first=columns.first - left)
     step = size[1] if on_gpu(image) else max(THINNEST_BAND, BAND // (3 * max(right - left, size[0])))
@@ -51,7 +51,7 @@ def resize(image: Array, size: Size) -> Array:
     """Stretch the whole image to `size`, or return it as it is if it has that size."""
     if image.shape[:2] == size[::-1]:
         return image
-    return resample(image, AxisWarp.of_window(WHOLE, np), size)
+    return resample(image, AxisWarp.of_window(WHOLE), size)
 
 
 def _taps(knots: np.ndarray, source_length: int, length: int) -> Taps:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from carriers.backend.compiling import helper
 from carriers.backend.device import Array, namespace
-from carriers.backend.launch import Kernel, barrier, helper, lanes
+from carriers.backend.launch import Kernel, barrier, lanes
 
 WALL = 2**30  # the cost of stepping off the image
 LAUNCH = 500_000_000  # pixels times seams; about a quarter of a second on a CPU, after which the work can be stopped

@@ -70,7 +70,7 @@ class Fitter:
         def picture() -> np.ndarray:
             return (self._pixels(1) if settings.get("exact") else photo.original.small_copy()).rgb
 
-        self._content = photo.analysis.content(picture, xp=np, **maps)
+        self._content = photo.analysis.content(picture, device=device, **maps)
 
     def plan(self, asked: CropSize) -> Crop:
         source, size = self.photo.analysis.size, asked.for_photo(self.photo.analysis.size)
@@ -104,7 +104,7 @@ class Fitter:
         extent, pixels = np.array(self._content.largest_window(size)), self._content.size
         start = np.minimum(np.rint((self.options.focus - extent / 2).clip(0) * pixels) / pixels, 1 - extent)
         left, top, right, bottom = np.concatenate([start, start + extent]).tolist()
-        warp = AxisWarp.of_window((left, top, right, bottom), np)
+        warp = AxisWarp.of_window((left, top, right, bottom))
         return "crop", warp, measure(self._content, warp, size)
 
     def _pixels(self, scale: float) -> Pixels:

@@ -12,7 +12,7 @@ import numpy as np
 
 from carriers import Damage
 from carriers.backend import Device
-from carriers.backend.device import Array, to_host
+from carriers.backend.device import device_namespace, to_host
 from carriers.measure.content import Content
 from carriers.methods.registry import NAMES
 from carriers.render.rendering import render
@@ -52,6 +52,7 @@ class Comparison:
     predicted: str
     size: Size
     photo: ScoredPhoto = field(repr=False)
+    device: Device = field(repr=False)
 
     @property
     def winner(self) -> str:
@@ -79,8 +80,7 @@ class Comparison:
     def full_size(self, trial: Trial, size: Size | None = None) -> np.ndarray:
         """Draw a trial's result at the size that was asked for, or at another of that shape."""
         size = size or self.size
-        device: Device = "cpu" if trial.warp.xp is np else "cuda"
-        return to_host(render(self.photo.pixels_for(size, device), trial.warp, size))
+        return to_host(render(device_namespace(self.device).asarray(self.photo.pixels_for(size)), trial.warp, size))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the sheet, in the format of the path's extension. The input photo is never overwritten."""
@@ -108,19 +108,20 @@ def compare(
     if importance not in IMPORTANCES:
         raise CollageError(f"Bad importance. Choose {', '.join(IMPORTANCES)}, not {importance!r}.")
     scored = score_one(photo, machine_options)
-    content = functools.partial(_content, scored.analysis, importance)
+    pixels, device = scored.pixels_for(options.size), machine_options.device
+    content = functools.partial(_content, scored.analysis, importance, pixels, device)
     trials: list[Trial] = []
-    pixels = scored.pixels_for(options.size, machine_options.device)
     for name in names:
         progress("Comparing", len(trials), len(names))
-        fit(content(pixels), fit_within(options.size, 64), name)  # loads its kernels, untimed
+        fit(content(), fit_within(options.size, 64), name)  # loads its kernels, untimed
         start = time.perf_counter()
-        fitted = fit(content(pixels), options.size, name)
+        fitted = fit(content(), options.size, name)
         seconds = time.perf_counter() - start
         tile = resize(fitted.image, fit_within(options.size, TILE_SIDE))
         trials.append(Trial(name, fitted.damage, seconds, tile, fitted.warp))
     progress("Comparing", len(names), len(names))
-    return Comparison(trials, scored.analysis.best_carrier(options.size[0] / options.size[1]), options.size, scored)
+    predicted = scored.analysis.best_carrier(options.size[0] / options.size[1])
+    return Comparison(trials, predicted, options.size, scored, device)
 
 
 def carrier_names(given: Iterable[str] | str | None) -> list[str]:
@@ -138,7 +139,8 @@ def importance_map(photo: ScoredPhoto, importance: str) -> np.ndarray:
     return _content(photo.analysis, importance, photo.original.small_copy().rgb).importance.astype(np.float32)
 
 
-def _content(analysis: Analysis, importance: str, pixels: Array) -> Content:
+def _content(analysis: Analysis, importance: str, pixels: np.ndarray, device: Device = "cpu") -> Content:
     if importance == "fused":
-        return analysis.content(pixels)
-    return Content(pixels, analysis.components.get(importance), size=analysis.size, suggest=analysis.best_carrier)
+        return analysis.content(pixels, device=device)
+    guide = analysis.components.get(importance)
+    return Content(pixels, guide, size=analysis.size, suggest=analysis.best_carrier, device=device)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carriers.backend.launch import compiled, helper
+from carriers.backend.compiling import compiled, helper
 
 REACH, STEP = 6.0, 0.01  # of the loss tables, in log aspect ratio either way
 # These weights were chosen by judgement, not fitted. A loss of 1 is a ruined photo.
@@ -190,13 +190,13 @@ def anneal(
     """Improve `nodes` and `aims` in place. Return their cost and the leaves' tiles.
 
     Each row of `rolls` is five uniform numbers for one move. A share `rearranging` of the moves changes the tree; the
-    others move cuts by changing a aim. The temperature falls through `heat`.
+    others move cuts by changing an aim. The temperature falls through `heat`.
     """
     count = len(aims)
     order, aspects, tiles = np.empty(count + 1, np.int64), np.empty(2 * count), np.empty((2 * count, 4))
     cut_tiles(nodes, aims, region, order, aspects, tiles)
     least = cost = layout_cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
-    best_nodes, best_wishes = nodes.copy(), aims.copy()
+    best_nodes, best_aims = nodes.copy(), aims.copy()
     temperature, cooling = heat[0], (heat[1] / heat[0]) ** (1 / max(1, len(rolls)))
     for move in range(len(rolls) if count > 1 else 0):
         dice = rolls[move]
@@ -214,7 +214,7 @@ def anneal(
             if tried - cost < -temperature * math.log(1 - dice[4]):
                 cost = tried
                 if cost < least:
-                    least, best_nodes, best_wishes = cost, nodes.copy(), aims.copy()
+                    least, best_nodes, best_aims = cost, nodes.copy(), aims.copy()
                 continue
         if dice[0] < rearranging:
             _rearrange(nodes, dice)
@@ -223,6 +223,6 @@ def anneal(
         for field in range(3):
             nodes[row, field] = best_nodes[row, field]
     for leaf in range(count):
-        aims[leaf] = best_wishes[leaf]
+        aims[leaf] = best_aims[leaf]
     cut_tiles(nodes, aims, region, order, aspects, tiles)
     return least, tiles[:count]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carriers.backend.launch import compiled, helper
+from carriers.backend.compiling import compiled, helper
 from carriers.backend.stopping import check_stop
 
 X, Y, ANGLE, SCALE, HEIGHT = range(5)

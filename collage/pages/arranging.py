@@ -144,7 +144,7 @@ class Arranger:
         from collage.layout.framing import Interest
 
         items = page.photo_items
-        return [Interest.of(content_of(self.photos[item.photo_id], item.direction, ALL_SEEN, np)) for item in items]
+        return [Interest.of(content_of(self.photos[item.photo_id], item.direction, ALL_SEEN)) for item in items]
 
     def problem(self, page: Page, position: Position = "anywhere", **changes: Any) -> LayoutProblem:
         """Describe a page's photos to a layout."""
@@ -166,7 +166,7 @@ class Arranger:
         analysis = photo.analysis
         curve, pixels = analysis.loss_curve, math.prod(analysis.size)
         if direction.keep:
-            curve = loss_curve(content_of(photo, direction, ALL_SEEN, np))
+            curve = loss_curve(content_of(photo, direction, ALL_SEEN))
         stays_possible = bool(page.regions if self.design.has_shape else page.tiles)
         if page.layout == "pile":
             stays_possible = not (page.tiles or page.regions)

@@ -56,7 +56,7 @@ def bleeding_damage(design: Design, item: PhotoItem, photo: ScoredPhoto, leaf: L
         return math.inf
     page = Page(id=0, leaf=leaf, items=(item,)).on_tiles(np.array([[0.0, 0, 1, 1]]), design)
     view = View.of(page, page.photo_items[0], design)
-    content = content_of(photo, item.direction, view.visibility, np)
+    content = content_of(photo, item.direction, view.visibility)
     _, warp, damage = plan_as_directed(content, item.direction, view.placement.size, carrier_of(page, item, design))
     window, fold = window_of(warp), view.area.fold
     if damage.total > MOST_DAMAGE[leaf.extent] or damage.faces > 0.01:

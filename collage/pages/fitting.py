@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Sequence
-from types import ModuleType
 
 import numpy as np
 
@@ -28,12 +27,11 @@ FRAMING = {"uncut", "zoom", "pan", "keep"}  # the directions that decide a warp,
 remembering = threading.Lock()  # held around a photo's memories of its warps and damages
 
 
-def content_of(photo: ScoredPhoto, direction: Direction, visibility: Visibility, xp: ModuleType) -> Content:
+def content_of(photo: ScoredPhoto, direction: Direction, visibility: Visibility) -> Content:
     return photo.analysis.content(
-        lambda: xp.asarray(photo.original.small_copy().rgb),
+        lambda: photo.original.small_copy().rgb,
         protect=painted_mask(direction.keep, photo.analysis.aspect),
         visibility=visibility,
-        xp=xp,
     )
 
 
@@ -55,7 +53,7 @@ def plan_as_directed(content: Content, direction: Direction, size: Size, carrier
             min(max(at - span / 2, 0), 1 - span) for at, span in zip(direction.pan, (width, height), strict=True)
         )
         window = left, top, left + width, top + height
-    warp = AxisWarp.of_window(window, content.xp)
+    warp = AxisWarp.of_window(window)
     return "crop", warp, measure(content, warp, size)
 
 
@@ -79,7 +77,7 @@ def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], til
                 damage = photo.damages.get(key)
             if damage is None:
                 if (clear, clip) not in contents:
-                    contents[clear, clip] = content_of(photo, item.direction, visibility, np)
+                    contents[clear, clip] = content_of(photo, item.direction, visibility)
                 damage = plan_as_directed(contents[clear, clip], item.direction, size, carrier)[2].total
                 with remembering:
                     photo.damages[key] = damage

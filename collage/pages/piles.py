@@ -77,7 +77,7 @@ class Piler:
             1 / SQUARES,
             (left, top, right, bottom),
         )
-        angles, heights = np.radians([item.placement.angle for item in items]), centres(len(items), np)
+        angles, heights = np.radians([item.placement.angle for item in items]), centres(len(items))
         start = np.column_stack([(boxes[:, :2] + boxes[:, 2:] / 2) / side, angles, np.ones(len(items)), heights])
         poses = piling.settled(pile, start, min(1.5, max(0.5, 30 / len(items))), resizing, rng)
         placed = []
@@ -136,7 +136,7 @@ class Piler:
         size, edges = np.array(item.placement.size), Edges.of(self.design, item.placement.size)
         inner, corner = np.array(edges.inner_size(item.placement.size)), edges.border - size / 2
         worth = resize_map(interest.worth, (GRID, GRID)).ravel()
-        rows = [(_grid(centres(GRID, np)) * inner + corner, WORTH * worth / worth.sum(), 1 / GRID**2)]
+        rows = [(_grid(centres(GRID)) * inner + corner, WORTH * worth / worth.sum(), 1 / GRID**2)]
         rim = _grid(np.linspace(-0.5, 0.5, 4))
         rows.append((rim[np.abs(rim).max(1) == 0.5] * size, 0, RIM_SHARE))
         extents = (interest.heads[:, 2:] - interest.heads[:, :2]).max(1, initial=0)

@@ -4,13 +4,11 @@ import base64
 import math
 import zlib
 from dataclasses import replace
-from types import ModuleType
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from carriers.backend.device import to_host
 from carriers.measure.damage import Damage
 from carriers.warps import WHOLE, AxisWarp, FieldWarp, PadWarp, Warp, Window
 from collage.errors import CollageError
@@ -51,8 +49,8 @@ class StoredAxes(Checked):
             raise ValueError("Each knot needs a position in the cell and one in the photo.")
         return self
 
-    def unpacked(self, xp: ModuleType) -> Warp:
-        columns, rows = xp.asarray(self.columns), xp.asarray(self.rows)
+    def unpacked(self) -> Warp:
+        columns, rows = np.asarray(self.columns), np.asarray(self.rows)
         return PadWarp(columns, rows, self.frame or WHOLE) if self.frame else AxisWarp(columns, rows)
 
 
@@ -65,14 +63,14 @@ class StoredField(Checked):
     blended: bool = False
     points: str
 
-    def unpacked(self, xp: ModuleType) -> Warp:
+    def unpacked(self) -> Warp:
         length = 8 * min(math.prod(self.grid), MOST_FIELD_CELLS)
         try:
             data = zlib.decompressobj().decompress(base64.b64decode(self.points), length)
             differences = np.frombuffer(data, "<i4").reshape(*self.grid, 2)
         except (ValueError, zlib.error) as error:
             raise CollageError(f"A warp in the plan is damaged: {error}.") from error
-        return FieldWarp(xp.asarray(differences.cumsum(1) / STEPS), self.step, self.cut or math.inf, self.blended)
+        return FieldWarp(differences.cumsum(1) / STEPS, self.step, self.cut or math.inf, self.blended)
 
 
 class Caption(Checked):
@@ -100,7 +98,7 @@ def packed(warp: Warp) -> StoredAxes | StoredField:
         frame = warp.frame if isinstance(warp, PadWarp) else None
         return StoredAxes(columns=warp.columns.tolist(), rows=warp.rows.tolist(), frame=frame)
     assert isinstance(warp, FieldWarp)
-    steps = np.rint(to_host(warp.points).astype(np.float64) * STEPS)  # waits for the device
+    steps = np.rint(warp.points.astype(np.float64) * STEPS)
     data = zlib.compress(np.diff(steps, axis=1, prepend=0).astype("<i4").tobytes(), 1)
     cut = None if warp.cut == math.inf else warp.cut
     points = base64.b64encode(data).decode()
@@ -111,4 +109,4 @@ def as_stored(warp: Warp) -> Warp:
     """Round a warp as storing it would, so that a plan draws the very same pixels."""
     if not isinstance(warp, FieldWarp):
         return warp
-    return replace(warp, points=warp.xp.rint(warp.points.astype(warp.xp.float64) * STEPS) / STEPS)
+    return replace(warp, points=np.rint(warp.points.astype(np.float64) * STEPS) / STEPS)

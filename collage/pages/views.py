@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carriers.backend.device import to_host
 from carriers.backend.maps import bilinear
 from carriers.measure.visibility import Visibility
 from carriers.warps import Warp, Window
@@ -68,7 +67,7 @@ def carrier_of(page: Page, item: PhotoItem, design: Design) -> str:
 def window_of(warp: Warp) -> Window:
     """Return the box, in fractions of the photo, around what a warp shows."""
     left, top, right, bottom = warp.frame
-    points = to_host(warp.sample(warp.xp.linspace(left, right, 3), warp.xp.linspace(top, bottom, 3))).reshape(-1, 2)
+    points = warp.sample(np.linspace(left, right, 3), np.linspace(top, bottom, 3)).reshape(-1, 2)
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     return left, top, right, bottom
 

@@ -1,5 +1,7 @@
 """Open and score many photos: decode and analyse in threads, and skip what cannot be read."""
 
+import functools
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,14 +11,11 @@ import cachetools
 import numpy as np
 
 import scoring
-from carriers.backend import Device
-from carriers.backend.batch import each
-from carriers.backend.device import Array, device_namespace
+from carriers.backend.threads import CORES, spread
 from carriers.sizes import Size
 from collage.errors import CollageError, PhotoError
 from collage.options import MachineOptions
 from collage.photos import cache
-from collage.photos.decode import Pixels
 from collage.photos.photo import Photo
 from collage.photos.sources import FoundFile, Source, file_of, name_of
 
@@ -38,9 +37,9 @@ class ScoredPhoto:
     warps: cachetools.LRUCache[Any, Any] = field(default_factory=lambda: cachetools.LRUCache(4), repr=False)
     damages: cachetools.LRUCache[Any, float] = field(default_factory=lambda: cachetools.LRUCache(64), repr=False)
 
-    def pixels_for(self, size: Size, device: Device) -> Array:
-        """Return the photo on the device, in enough detail to cover `size`."""
-        return device_namespace(device).asarray(self.original.decoded(max(np.divide(size, self.analysis.size))).rgb)
+    def pixels_for(self, size: Size) -> np.ndarray:
+        """Return the photo in enough detail to cover `size`."""
+        return self.original.decoded(max(np.divide(size, self.analysis.size))).rgb
 
 
 @dataclass(frozen=True)
@@ -101,49 +100,41 @@ def sort_out(
     given: Sequence[Given], options: MachineOptions, progress: Progress = no_progress, first: int = 0
 ) -> tuple[list[ScoredPhoto], list[Skipped]]:
     """Like `score_all`, numbering from `first`, where no photo need be usable."""
-    step, numbered = scoring.batch_size(options.device), list(enumerate(given, first))
-    batches = (numbered[start : start + step] for start in range(0, len(given), step))
-    found: list[ScoredPhoto | Skipped] = []
+    scored: list[ScoredPhoto] = []
+    skipped: list[Skipped] = []
+    score = functools.partial(_score, options=options, keep=len(given) <= MOST_KEPT)
     progress("Scoring", 0, len(given))
-    for batch in each(np, lambda batch: _score(batch, options, len(given) <= MOST_KEPT), batches):
-        found += sorted(batch, key=lambda item: item.index)
-        progress("Scoring", len(found), len(given))
-    return [item for item in found if isinstance(item, ScoredPhoto)], [
-        item for item in found if isinstance(item, Skipped)
-    ]
+    for done, photo in enumerate(spread(CORES, score, given, itertools.count(first)), 1):
+        if isinstance(photo, Skipped):
+            skipped.append(photo)
+        else:
+            scored.append(photo)
+        progress("Scoring", done, len(given))
+    return scored, skipped
 
 
 def _content_key(photo: Photo) -> str:
     return f"{photo.digest()}-{photo.turn}" if photo.turn else photo.digest()
 
 
-def _score(batch: list[tuple[int, Given]], options: MachineOptions, keep: bool) -> list[ScoredPhoto | Skipped]:
-    done: list[ScoredPhoto | Skipped] = []
-    new: list[tuple[int, Photo, Pixels]] = []
-    for index, item in batch:
-        if isinstance(item, ScoredPhoto | Skipped):
-            done.append(replace(item, index=index))
-            continue
-        photo = item if isinstance(item, Photo) else Photo(item, name_of(item, index))
-        try:
-            analysis = cache.load(_content_key(photo), options) if options.cache else None
-            if analysis:
-                done.append(ScoredPhoto(index, photo.name, analysis, photo, isinstance(photo.source, FoundFile)))
-            else:
-                new.append((index, photo, photo.small_copy()))
-                if not keep:
-                    photo.release()
-        except PhotoError as error:
-            done.append(Skipped(index, error.name, error.reason))
-    analyses = scoring.analyse_many(
-        [pixels.rgb for *_, pixels in new],
-        [pixels.size for *_, pixels in new],
-        opacities=[pixels.alpha for *_, pixels in new],
-        device=options.device,
-        model_dir=options.model_dir,
+def _score(given: Given, index: int, options: MachineOptions, keep: bool) -> ScoredPhoto | Skipped:
+    if isinstance(given, ScoredPhoto | Skipped):
+        return replace(given, index=index)
+    photo = given if isinstance(given, Photo) else Photo(given, name_of(given, index))
+    try:
+        analysis = (cache.load(_content_key(photo), options) if options.cache else None) or _analyse(photo, options)
+    except PhotoError as error:
+        return Skipped(index, error.name, error.reason)
+    if not keep:
+        photo.release()
+    return ScoredPhoto(index, photo.name, analysis, photo, isinstance(photo.source, FoundFile))
+
+
+def _analyse(photo: Photo, options: MachineOptions) -> scoring.Analysis:
+    small = photo.small_copy()
+    [analysis] = scoring.analyse_many(
+        [small.rgb], [small.size], opacities=[small.alpha], device=options.device, model_dir=options.model_dir
     )
-    for (index, photo, _), analysis in zip(new, analyses, strict=True):
-        if options.cache:
-            cache.save(_content_key(photo), analysis, options)
-        done.append(ScoredPhoto(index, photo.name, analysis, photo, isinstance(photo.source, FoundFile)))
-    return done
+    if options.cache:
+        cache.save(_content_key(photo), analysis, options)
+    return analysis

@@ -38,7 +38,7 @@ def painted_mask(discs: Sequence[tuple[float, float, float]], aspect: float) -> 
     """Draw discs, given by x, y and radius. The radius is a fraction of the width, as x is."""
     if not discs:
         return None
-    mask, at = np.zeros((GRID, GRID), bool), centres(GRID, np)
+    mask, at = np.zeros((GRID, GRID), bool), centres(GRID)
     for x, y, radius in discs:
         mask |= np.hypot(at - x, (at[:, None] - y) / aspect) <= max(radius, max(1, 1 / aspect) / GRID)
     return mask

@@ -1,6 +1,5 @@
 """One photo: its identity, and its pixels at the size that a job needs."""
 
-import functools
 import hashlib
 import io
 import math
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from carriers.backend.threads import cached_property
 from carriers.retargeting import check_image
 from carriers.sizes import Size
 from collage.errors import PhotoError
@@ -122,18 +122,18 @@ class Photo:
         is_small_enough = self._shrinking * self.reduction_for(0) * min(1, SHARP_ENOUGH * scale) <= 1
         return self.small_copy() if is_small_enough else self.decoded(scale)
 
-    @functools.cached_property
+    @cached_property
     def taken(self) -> datetime | None:
         """The time of capture by the clock of its place, with a zone if that is known."""
         with self._reading():
             return dates.from_exif(self._open()) or self.taken_by_sidecar or dates.from_name(self.name)
 
-    @functools.cached_property
+    @cached_property
     def taken_by_sidecar(self) -> datetime | None:
         """A plan stores this, since the sidecar does not travel with it."""
         return dates.from_sidecar(self.path) if self.path else None
 
-    @functools.cached_property
+    @cached_property
     def description(self) -> str:
         """What its metadata says it shows, if anything."""
         with self._reading():
@@ -147,7 +147,7 @@ class Photo:
             self._liveliness = float(np.ptp(sample, axis=2).mean()), float(np.ptp(np.percentile(sample, (2, 98))))
         return self._liveliness
 
-    @functools.cached_property
+    @cached_property
     def _header(self) -> tuple[Size, bool]:
         """Its size as it is stored, and whether it is a JPEG file."""
         with self._reading():

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from carriers.backend.device import to_host
 from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.layout import tiles as geometry
@@ -261,7 +260,7 @@ class Editor(PageEditor):
         left, _, right, _ = window_of(warp)
         discs = []
         for x, y in np.clip(np.reshape(points, (-1, 2)), 0, 1):
-            source = to_host(warp.sample(warp.xp.asarray([x]), warp.xp.asarray([y])))[0, 0]
+            source = warp.sample(np.asarray([x]), np.asarray([y]))[0, 0]
             discs.append(tuple(np.clip([*source, radius * (right - left)], 0, 1).round(3).tolist()))
         return discs
 

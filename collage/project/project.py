@@ -139,7 +139,7 @@ class Project:
         """Return a page with all decided that drawing it needs."""
         known = self._known.get(page.id)
         if known is None or known.page is not page:
-            known = self._known[page.id] = PlannedPage.of(page, self.design, self.photos, self.machine.device)
+            known = self._known[page.id] = PlannedPage.of(page, self.design, self.photos)
         return known
 
     def mean_damage(self, page: int | None = None) -> float:
@@ -259,7 +259,7 @@ class Project:
 
     def drawn(self, design: Design, page: int, progress: Progress = no_progress) -> Drawn:
         """Draw a page at the size of `design`."""
-        return draw(self.as_shown(page, design), design, self.background, self.logo, progress)
+        return draw(self.as_shown(page, design), design, self.background, self.logo, self.machine.device, progress)
 
     def _collage(self, design: Design, page: int, printed: Design, progress: Progress = no_progress) -> Collage:
         drawn = self.drawn(design, page, progress)
@@ -283,5 +283,5 @@ class Project:
             page = page.on_canvas(design, design)
         reshaping = abs(math.log(design.size[0] * output.size[1] / (design.size[1] * output.size[0])))
         if reshaping > SAME_SHAPE or design.keep_clear != output.keep_clear:
-            return PlannedPage.of(page.on_canvas(design, output), output, self.photos, self.machine.device)
+            return PlannedPage.of(page.on_canvas(design, output), output, self.photos)
         return self.planned(page)

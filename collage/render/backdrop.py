@@ -24,7 +24,7 @@ def canvas_for(design: Design, picture: Photo | None, xp: ModuleType) -> Canvas:
     shrinking = max(1, design.background_blur / BLUR_PIXELS)
     size = max(1, round(canvas.size[0] / shrinking)), max(1, round(canvas.size[1] / shrinking))
     source = picture.small_copy().size
-    pixels = canvas.photo_pixels(picture, AxisWarp.of_middle(source, size, xp), np.divide(size, source).max(), size)
+    pixels = canvas.photo_pixels(picture, AxisWarp.of_middle(source, size), np.divide(size, source).max(), size)
     pixels = toned(pixels, design.tone, 1 - design.background_dim)
     if design.background_blur:
         blurred = cv2.GaussianBlur(to_host(pixels), (0, 0), design.background_blur / shrinking)  # waits for the device
@@ -46,6 +46,6 @@ def fill_bands(canvas: Canvas, design: Design) -> None:
         or canvas.pixels.shape[2] == 4
     ):
         return
-    whole = AxisWarp.of_window(WHOLE, canvas.xp)
+    whole = AxisWarp.of_window(WHOLE)
     padded = PadWarp(whole.columns, whole.rows, (0, top / height, 1, bottom / height))
     canvas.pixels[:] = render(canvas.pixels[top:bottom].copy(), padded, (width, height))

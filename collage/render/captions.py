@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from carriers.backend.batch import each
-from carriers.backend.device import device_namespace, to_host
 from carriers.warps import WHOLE, Window
 from collage.options import Design
 from collage.pages.borders import inside_border, lower_edge_of
@@ -146,7 +145,7 @@ class _Setter:
         def tried(id: int) -> list[tuple[float, Window]]:
             return [self._on_photo(id, views[id], blocks[id], size, place) for place in places]
 
-        found = dict(zip(blocks, each(device_namespace(self.planner.device), tried, blocks), strict=True))
+        found = dict(zip(blocks, each(np, tried, blocks), strict=True))
         harms = np.array([[harm for harm, _ in row] for row in found.values()])
         costs = harms + RELUCTANCE * np.linspace(0, 3 if are_boxes else 1, len(places))
         if are_boxes:
@@ -211,8 +210,8 @@ class _Setter:
             return np.inf, WHOLE
         photo = self.photos[self.item(id).photo_id]
         warp = self.planner.warp_of(self.item(id), photo).warp
-        points = warp.sample(warp.xp.linspace(left, right, 48), warp.xp.linspace(top, bottom, 8))
-        worth = worth_at(photo, to_host(points).reshape(-1, 2))  # waits for the device
+        points = warp.sample(np.linspace(left, right, 48), np.linspace(top, bottom, 8))
+        worth = worth_at(photo, points.reshape(-1, 2))
         return float(worth.mean() + HEAD * (worth.max() >= HEAD)), (left, top, right, bottom)
 
     def _beneath(self, blocks: Mapping[int, Block], size: float) -> dict[int, Caption]:

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carriers.backend import Device
 from carriers.backend.batch import each
-from carriers.backend.device import device_namespace
 from carriers.measure.content import Content
 from carriers.measure.damage import Damage
 from carriers.measure.footprint import footprint
@@ -46,7 +44,6 @@ class WarpPlanner:
 
     page: Page
     design: Design
-    device: Device
     strips: Mapping[int, float] = field(default_factory=dict)  # share of each item's height that a caption takes
     _views: dict[int, View] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -60,9 +57,9 @@ class WarpPlanner:
         view, stored = self.view_of(item), item.warp
         request, (width, height) = self._request(item, photo, view), view.placement.size
         if stored and stored.request == request and abs(math.log(stored.aspect * height / width)) < SAME_SHAPE:
-            warp = stored.geometry.unpacked(device_namespace(self.device))
+            warp = stored.geometry.unpacked()
             return CellWarp(stored.carrier, warp, stored.damage, stored.faces_cut, stored.cuts_a_head)
-        key = request, width, height, self.device
+        key = request, width, height
         with remembering:
             found = photo.warps.get(key)
         if found is None:
@@ -93,7 +90,7 @@ class WarpPlanner:
         from collage.render.veils import find_veils  # its imports are slow
 
         scored, boxes = [photos[item.photo_id] for item in items], [item.placement.pixel_box for item in items]
-        warps = [found.warp for found in each(device_namespace(self.device), self.warp_of, items, scored)]
+        warps = [found.warp for found in each(np, self.warp_of, items, scored)]
         veiled = fingerprint([boxes, [item.id for item in items], [packed(warp) for warp in warps]])
         if veiled == page.veiled and page.veils.keys() == {item.id for item in items}:
             return page
@@ -112,7 +109,7 @@ class WarpPlanner:
         return fingerprint((photo.original.turn, request))
 
     def _planned(self, item: PhotoItem, photo: ScoredPhoto, size: Size, visibility: Visibility) -> CellWarp:
-        content = content_of(photo, item.direction, visibility, device_namespace(self.device))
+        content = content_of(photo, item.direction, visibility)
         carrier, warp, damage = plan_as_directed(
             content, item.direction, size, carrier_of(self.page, item, self.design)
         )
@@ -136,4 +133,4 @@ def _cuts(content: Content, warp: Warp, size: Size, damage: Damage) -> tuple[int
     shown, heads = footprint(warp, content.size, size, content.visibility).shown, content.heads.clip(0, 1)
     faces = int((content.box_means(shown, content.faces) < WHOLE_FACE).sum()) if damage.faces > 0.01 else 0
     is_cut = (content.box_means(shown, heads) < WHOLE_HEAD) & (heads[:, 3] - heads[:, 1] > NOTABLE_HEAD)
-    return faces, bool(is_cut.any())  # waits for the device
+    return faces, bool(is_cut.any())

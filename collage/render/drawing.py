@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from carriers.backend import Device
 from carriers.backend.batch import each
 from carriers.backend.device import device_namespace
 from collage.options import Design
@@ -46,7 +47,12 @@ class Drawn(NamedTuple):
 
 
 def draw(
-    planned: PlannedPage, output: Design, background: Photo | None, logo: Photo | None, progress: Progress
+    planned: PlannedPage,
+    output: Design,
+    background: Photo | None,
+    logo: Photo | None,
+    device: Device,
+    progress: Progress,
 ) -> Drawn:
     """Draw a page at the size of `output`, which has the shape of its own."""
     design, photos, page = planned.design, planned.photos, planned.page.on_canvas(planned.design, output)
@@ -55,7 +61,7 @@ def draw(
         page = page.with_item(item.at(item.placement.model_copy(update={"veil": veils[item.id]})))
     if output.background_blur and not background and page.photo_items:
         background = photos[min(item.photo_id for item in page.photo_items)].original
-    canvas = canvas_for(output, background, device_namespace(planned.planner.device))
+    canvas = canvas_for(output, background, device_namespace(device))
     drawing = _Drawing(planned, page, output, canvas)
     cells = drawing.draw_items(progress)
     fill_bands(canvas, output)

@@ -34,7 +34,7 @@ def lay_logo(canvas: Canvas, logo: Photo, design: Design, area: PageArea, harm: 
 
     boxes = map(box, CORNERS if design.logo_corner == "auto" else [design.logo_corner])
     x, y, *_ = min(boxes, key=lambda box: _share_in_the_way(box, harm))
-    canvas.lay(Layer(canvas.photo_pixels(logo, AxisWarp.of_window(WHOLE, canvas.xp), scale, (width, height)), x, y))
+    canvas.lay(Layer(canvas.photo_pixels(logo, AxisWarp.of_window(WHOLE), scale, (width, height)), x, y))
 
 
 def _share_in_the_way(box: Box, harm: Harm) -> float:

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from carriers.backend import Device
 from carriers.backend.batch import each
-from carriers.backend.device import device_namespace
 from carriers.backend.maps import bilinear
 from carriers.measure.visibility import ALL_SEEN
 from carriers.warps import Window
@@ -40,8 +38,8 @@ class PlannedPage:
     _warps: dict[int, CellWarp] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
-    def of(cls, page: Page, design: Design, photos: Mapping[int, ScoredPhoto], device: Device) -> "PlannedPage":
-        planner, texts = WarpPlanner(page, design, device), texts_of(page, photos, design)
+    def of(cls, page: Page, design: Design, photos: Mapping[int, ScoredPhoto]) -> "PlannedPage":
+        planner, texts = WarpPlanner(page, design), texts_of(page, photos, design)
         is_title_on = titles.shows_title(page, design) and not titles.title_room(page, design)
         lettered = _fingerprint(page, design, texts) if texts or is_title_on else ""
         is_stored = lettered == page.lettered
@@ -71,7 +69,7 @@ class PlannedPage:
     def warps(self) -> list[CellWarp]:
         """Return those of all its photos, from back to front."""
         items = self.page.photo_items
-        list(each(device_namespace(self.planner.device), self.warp_of, [i for i in items if i.id not in self._warps]))
+        list(each(np, self.warp_of, [i for i in items if i.id not in self._warps]))
         return list(map(self.warp_of, items))
 
     def cells(self) -> list[Cell]:
@@ -127,9 +125,7 @@ class PlannedPage:
             caption = self.captions.by_item.get(item.id)
             return self.planner.with_stored_warp(item, self.photos[item.photo_id], caption.spot if caption else None)
 
-        stored = {
-            item.id: item for item in each(device_namespace(self.planner.device), with_warp, self.page.photo_items)
-        }
+        stored = {item.id: item for item in each(np, with_warp, self.page.photo_items)}
         items = tuple(stored.get(item.id, item) for item in self.page.items)
         return self.planner.with_veils(self.photos).updated(
             items=items, lettered=self.lettered, title_spot=self.title_spot
@@ -139,7 +135,7 @@ class PlannedPage:
         """Text reads best on calm ground, so detail counts too."""
         photo, pixels = self.photos[cell.photo], cell.warp.source_xy((COARSE, COARSE), (COARSE, COARSE)).reshape(-1, 2)
         is_fill, points = np.isnan(pixels).any(1), (np.nan_to_num(pixels) + 0.5) / COARSE
-        detail = bilinear(content_of(photo, Direction(), ALL_SEEN, np).detail[..., None], *points.T).ravel()
+        detail = bilinear(content_of(photo, Direction(), ALL_SEEN).detail[..., None], *points.T).ravel()
         worth = worth_at(photo, points)
         worth = np.where(worth < HEAD, np.minimum(worth + DETAIL * detail, 0.99 * HEAD), worth)
         return np.where(is_fill, 0, worth).reshape(COARSE, COARSE)

@@ -1,9 +1,9 @@
 """Black and white, and sepia."""
 
-import cv2
 import numpy as np
 
-from carriers.backend.device import Array, namespace, to_host
+from carriers.backend.device import Array
+from carriers.render.compositing import mix_channels
 
 LUMA = (0.299, 0.587, 0.114)
 MIXES = {"colour": np.eye(3), "mono": np.outer((1, 1, 1), LUMA), "sepia": np.outer((1.08, 0.94, 0.74), LUMA)}
@@ -13,6 +13,4 @@ def toned(pixels: Array, tone: str, brightness: float = 1.0) -> Array:
     """Take RGB or premultiplied RGBA, uint8."""
     if tone == "colour" and brightness == 1:
         return pixels
-    mix = np.eye(pixels.shape[2])
-    mix[:3, :3] = brightness * MIXES[tone]
-    return namespace(pixels).asarray(cv2.transform(to_host(pixels), mix))  # waits for the device
+    return mix_channels(pixels, brightness * MIXES[tone])

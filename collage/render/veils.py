@@ -11,7 +11,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from carriers.backend.device import to_host
 from carriers.backend.maps import bilinear, centres
 from carriers.sizes import Size
 from carriers.solvers.mincut import choose
@@ -67,9 +66,9 @@ def _copy(photo: ScoredPhoto, warp: Warp, box: np.ndarray, size: Size) -> _Copy:
     start = np.minimum(np.ceil(box[:2] - 1e-6).astype(int), np.subtract(size, 1))
     end = np.maximum(np.floor(box[2:] + 1e-6).astype(int), start + 1)
     across, down = ((np.arange(start[at], end[at]) + 0.5 - box[at]) / (box[at + 2] - box[at]) for at in (0, 1))
-    x, y = to_host(warp.sample(warp.xp.asarray(across), warp.xp.asarray(down))).transpose(2, 0, 1)
+    x, y = warp.sample(across, down).transpose(2, 0, 1)
     small = cv2.resize(photo.original.small_copy().rgb, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32)
-    content = photo.analysis.content(lambda: small, xp=np)
+    content = photo.analysis.content(lambda: small)
     subject = bilinear(np.maximum(content.rigid_things, content.importance)[..., None], x, y)[..., 0]
     middles = (content.heads[:, 2:] + content.heads[:, :2]) / 2
     radii = content.heads[:, 2:] - middles
@@ -142,7 +141,7 @@ def _distance(marked: np.ndarray) -> np.ndarray:
 
 def _over_box(opacity: np.ndarray, copy: _Copy) -> np.ndarray:
     """Spread a window's map over the whole box, which is a little larger."""
-    grid = [np.interp(centres(2 * len(places), np), places, np.arange(len(places))) for places in copy.places]
+    grid = [np.interp(centres(2 * len(places)), places, np.arange(len(places))) for places in copy.places]
     x, y = np.meshgrid(*(positions.astype(np.float32) for positions in grid))
     spread = cv2.remap(opacity.astype(np.float32), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.rint(255 * spread).astype(np.uint8)

@@ -2,8 +2,6 @@
 
 import functools
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +12,12 @@ from carriers.backend import Device
 from scoring.errors import ModelError
 from scoring.runtime.boxes import box_map, merged_boxes
 from scoring.runtime.engines import engine_for, torch_obstacle
+from scoring.runtime.gathering import Engine, Gathering
 from scoring.runtime.identity import weights_digest
 from scoring.runtime.preprocessing import CLOSER, network_input
 from scoring.runtime.weights import WEIGHTS, find_model
 from scoring.vocabulary import CHANNELS, DENSE, MAP_SIDE
 
-Engine = Callable[..., list[np.ndarray]]  # takes the name of a stage of `Model`, and its arrays
-BATCH = {"cpu": 1, "cuda": 16}  # on a CPU a batch is no quicker, and falls out of the cache
 SURE_FACE, SURE_HEAD, SURE_ANIMAL = 0.45, 0.5, 0.4  # at the first, 90% of the faces found in validation photos are real
 SMALL = 0.1  # height, as a share of the long side, below which faces are often missed
 SOURCES = [DENSE.index({"bodies": "person", "faces": "person"}.get(name, name)) for name in CHANNELS]
@@ -43,36 +40,34 @@ class Description(NamedTuple):
 
 
 class Network:
+    """It takes one photo at a time, from any number of threads."""
+
     def __init__(self, engine: Engine) -> None:
-        self._run = engine
+        self._engine = engine
 
-    def describe(self, images: Sequence[np.ndarray]) -> list[Description]:
-        """Take RGB images. Those in which small faces show get a second pass, at a higher resolution, for faces."""
-        found = dict(self._describe({index: network_input(image) for index, image in enumerate(images)}))
-        crowds = [index for index, seen in found.items() if _has_small_faces(seen.faces, images[index].shape)]
-        for index, closer in self._describe({index: network_input(images[index], CLOSER) for index in crowds}):
-            found[index] = found[index]._replace(faces=closer.faces, heads=closer.heads)
-        for description in found.values():
-            description.components[CHANNELS.index("faces")] = box_map(description.faces, MAP_SIDE)
-        return [found[index] for index in range(len(images))]
+    def describe(self, image: np.ndarray) -> Description:
+        """Take an RGB image. If small faces show, it gets a second pass, at a higher resolution, for faces."""
+        seen = self._describe(network_input(image))
+        if _has_small_faces(seen.faces, image.shape):
+            closer = self._describe(network_input(image, CLOSER))
+            seen = seen._replace(faces=closer.faces, heads=closer.heads)
+        seen.components[CHANNELS.index("faces")] = box_map(seen.faces, MAP_SIDE)
+        return seen
 
-    def fuse(self, descriptions: Sequence[Description]) -> list[np.ndarray]:
-        """Return each photo's importance map, peaking at 1, and the probability that it is object-oriented."""
-        inputs = [(seen.components, seen.features, seen.colours) for seen in descriptions]
-        return self._run("fuse", *map(np.stack, zip(*inputs, strict=True)))
+    def fuse(self, seen: Description) -> tuple[np.ndarray, float]:
+        """Return the importance map, peaking at 1, and the probability that the photo is object-oriented."""
+        importance, object_oriented = self._run("fuse", seen.components, seen.features, seen.colours)
+        return importance, float(object_oriented)
 
-    def rank(self, features: Sequence[np.ndarray], cues: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def rank(self, features: np.ndarray, cues: np.ndarray) -> list[np.ndarray]:
         """Return the attributes' probabilities, the predicted damage and each carrier's selection score."""
-        return self._run("rank", np.stack(features), np.stack(cues))
+        return self._run("rank", features, cues)
 
-    def _describe(self, inputs: dict[int, np.ndarray]) -> Iterator[tuple[int, Description]]:
-        by_shape = defaultdict(list)
-        for index, pixels in inputs.items():
-            by_shape[pixels.shape[:2]].append(index)
-        for indices in by_shape.values():
-            batch = np.stack([inputs[index] for index in indices])
-            for index, pixels, *outputs in zip(indices, batch, *self._run("describe", batch), strict=True):
-                yield index, _description(pixels, *outputs)
+    def _describe(self, pixels: np.ndarray) -> Description:
+        return _description(pixels, *self._run("describe", pixels))
+
+    def _run(self, stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
+        return [output[0] for output in self._engine(stage, *(np.ascontiguousarray(array[None]) for array in arrays))]
 
 
 def _description(
@@ -98,11 +93,6 @@ def _has_small_faces(faces: np.ndarray, shape: tuple[int, ...]) -> bool:
     return bool(((faces[:, 3] - faces[:, 1]) * shape[0] < SMALL * max(shape[:2])).any())
 
 
-def batch_size(device: Device = "auto") -> int:
-    """Return how many photos the network takes at once."""
-    return BATCH[engine_for(device)]
-
-
 def load_network(device: Device = "auto", model_dir: Path | None = None) -> Network:
     """Return the network, loading it only the first time."""
     folder = find_model(model_dir)
@@ -122,4 +112,4 @@ def _load(engine: str, folder: Path, digest: str) -> Network:
         raise ModelError(f"Device 'cuda' cannot be used: {obstacle}.")
     from scoring.nets.model import Model
 
-    return Network(Model.load(folder / WEIGHTS).cuda().run)
+    return Network(Gathering(Model.load(folder / WEIGHTS).cuda().run))

@@ -87,7 +87,7 @@ class Pipeline(Stages):
         def run_carriers() -> list[tuple[np.ndarray, np.ndarray]]:
             jobs, network = [], Network(self.model.run)
             for index, (example, seen) in enumerate(zip(*self.described(split), strict=True)):
-                [importance], [object_oriented] = network.fuse([seen])
+                importance, object_oriented = network.fuse(seen)
                 jobs.append(joblib.delayed(damage_labels.label)(example, index, seen, importance, object_oriented))
             return joblib.Parallel(CORES)(tqdm(jobs, desc="Running carriers", unit="photo", disable=None))
 
@@ -96,9 +96,7 @@ class Pipeline(Stages):
 
 
 def describe(model: Model, images: list[np.ndarray]) -> list[Description]:
-    return [
-        Network(model.run).describe([image])[0] for image in tqdm(images, desc="Describing", unit="photo", disable=None)
-    ]
+    return [Network(model.run).describe(image) for image in tqdm(images, desc="Describing", unit="photo", disable=None)]
 
 
 def ranker_inputs(
@@ -107,7 +105,7 @@ def ranker_inputs(
     """Return the features and cues, from the network's own maps, just as when a user's photo is scored."""
     cues = []
     for image, seen in zip(images, described, strict=True):
-        [importance], [object_oriented] = Network(model.run).fuse([seen])
+        importance, object_oriented = Network(model.run).fuse(seen)
         size, channels = (image.shape[1], image.shape[0]), in_bytes(seen.components)
         content = content_of(image, size, importance, channels, find_subjects(seen), object_oriented)
         cues.append(ranker_cues(content, crop_curve(content)))

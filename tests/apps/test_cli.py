@@ -67,7 +67,7 @@ def test_score_prints_a_table_or_json(folder):
     ("module", "absent"),
     [
         ("collage.apps.cli", {"numpy", "torch", "streamlit"}),
-        ("collage.api", {"torch", "streamlit", "fastapi", "ortools.sat", "scipy.sparse"}),
+        ("collage.api", {"numba", "torch", "streamlit", "fastapi", "ortools.sat", "scipy.sparse"}),
         ("scoring.runtime.network", {"collage"}),
         ("carriers", {"collage", "scoring", "torch"}),
     ],
@@ -75,6 +75,13 @@ def test_score_prints_a_table_or_json(folder):
 def test_imports_go_one_way_and_stay_light(module, absent):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert module in loaded.split() and not absent & set(loaded.split())
+
+
+def test_a_command_loads_its_compiled_loops_without_the_compiler(folder, tmp_path):
+    script = "import sys; from collage.apps.cli import app; app(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "make", folder, "-o", tmp_path / "out.jpg", "--no-cache"]
+    *_, loaded = (subprocess.check_output(command, text=True).split() for _ in range(2))
+    assert "numba" in loaded and "numba.np.arraymath" not in loaded
 
 
 def test_retarget_takes_masks_and_settings(folder, tmp_path):

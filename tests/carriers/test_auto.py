@@ -155,7 +155,7 @@ def test_what_a_mask_hides_counts_as_lost_in_the_measure_and_its_closed_form(see
     worth = np.asarray(Image.fromarray(content.worth).resize((400, 400), Image.Resampling.NEAREST)) * (128 / 400) ** 2
     expected = 1 - (worth[round(400 * top) :, round(400 * left) :][:200, :200] * seen).sum()
     window = left, top, left + 0.5, top + 0.5
-    assert measure(content, AxisWarp.of_window(window, np), SIZE).lost == pytest.approx(expected, abs=0.004)
+    assert measure(content, AxisWarp.of_window(window), SIZE).lost == pytest.approx(expected, abs=0.004)
     assert window_costs(content, *(np.array([window[edge]]) for edge in (0, 2, 1, 3))) == pytest.approx(
         expected, abs=0.004
     )

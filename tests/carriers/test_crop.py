@@ -48,7 +48,7 @@ def test_the_closed_form_agrees_with_the_damage_measure(left, top):
     content = Content(IMAGE, IMAGE[..., 0], faces=np.array([(60.0, 40, 70, 80), (250, 90, 50, 50)]))
     window = left, top, left + 0.5, top + 0.5
     cost = window_costs(content, *(np.array([window[edge]]) for edge in (0, 2, 1, 3))).item()
-    assert np.tanh(cost) == pytest.approx(measure(content, AxisWarp.of_window(window, np), (400, 200)).total, abs=0.02)
+    assert np.tanh(cost) == pytest.approx(measure(content, AxisWarp.of_window(window), (400, 200)).total, abs=0.02)
 
 
 def test_the_loss_curve_foretells_the_crop_and_is_steeper_for_spread_content():

@@ -16,7 +16,7 @@ X, Y = np.meshgrid(*[(np.arange(48) + 0.5) / 48] * 2)
 
 
 def test_a_crop_loses_the_share_that_it_leaves_out():
-    damage = measure(Content(IMAGE, np.ones((2, 2))), AxisWarp.of_window((0.13, 0, 0.73, 1), np), (180, 200))
+    damage = measure(Content(IMAGE, np.ones((2, 2))), AxisWarp.of_window((0.13, 0, 0.73, 1)), (180, 200))
     assert (damage.lost, damage.squeezed, damage.faces, damage.lines) == pytest.approx((0.4, 0, 0, 0), abs=1e-4)
 
 
@@ -32,7 +32,7 @@ def test_squeeze_is_the_ratio_of_singular_values(matrix):
 def test_half_a_face_is_worse_than_none_which_is_worse_than_all():
     content = Content(IMAGE, faces=np.array([(130.0, 70, 40, 50)]))
     whole, half, none = (
-        measure(content, AxisWarp.of_window((left, 0, left + 0.4, 1), np), (120, 200)).faces for left in (0.3, 0.5, 0.6)
+        measure(content, AxisWarp.of_window((left, 0, left + 0.4, 1)), (120, 200)).faces for left in (0.3, 0.5, 0.6)
     )
     assert whole == pytest.approx(0, abs=1e-6) and 0.5 < none < half
 
@@ -59,7 +59,7 @@ def test_a_bent_or_broken_line_counts_and_a_tilted_one_does_not():
 
 def test_turning_the_photo_on_its_side_changes_nothing():
     content = Content(IMAGE, IMAGE[..., 1], faces=np.array([(100.0, 70, 40, 50)]))
-    for warp in AxisWarp.of_window((0.3, 0.3, 0.9, 1), np), AxisWarp.of_window(WHOLE, np):
+    for warp in AxisWarp.of_window((0.3, 0.3, 0.9, 1)), AxisWarp.of_window(WHOLE):
         turned = measure(content.transposed, warp.transposed(), (170, 200))
         assert vars(turned) == pytest.approx(vars(measure(content, warp, (200, 170))), abs=1e-6)
 

@@ -58,8 +58,7 @@ def test_a_body_without_its_head_is_worse_than_neither():
     dog, head = (0.5, 0.4, 0.95, 0.9), (0.8, 0.4, 0.95, 0.7)
     content = Content(IMAGE, subjects=Subjects(bodies=masks(dog), bodies_heads=boxes(head)))
     neither, headless, whole = (
-        measure(content, AxisWarp.of_window((left, 0, left + 0.5, 1), np), (200, 200)).framing
-        for left in (0, 0.28, 0.5)
+        measure(content, AxisWarp.of_window((left, 0, left + 0.5, 1)), (200, 200)).framing for left in (0, 0.28, 0.5)
     )
     assert (neither, whole) == pytest.approx((0, 0), abs=0.01) and headless > 0.25
 
@@ -109,6 +108,6 @@ def test_the_closed_form_agrees_with_the_measure_either_way_up(seed, left, top):
     some = np.hstack([corners, corners + 0.35])
     subjects = Subjects(some[:1], masks(*some[1:3]), some[1:3] - (0, 0, 0.1, 0.2), some[3:4], some[4:5], some[5:])
     content, window = Content(IMAGE, IMAGE[..., 0], subjects=subjects), np.array([left, top, left + 64, top + 64]) / 128
-    warp, cost = AxisWarp.of_window(window, np), window_costs(content, *window[[0, 2, 1, 3], None]).item()
+    warp, cost = AxisWarp.of_window(window), window_costs(content, *window[[0, 2, 1, 3], None]).item()
     assert measure(content, warp, (400, 200)).total == pytest.approx(np.tanh(cost), abs=0.04)
     assert measure(content.transposed, warp.transposed(), (200, 400)).total == pytest.approx(np.tanh(cost), abs=0.04)

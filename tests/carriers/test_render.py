@@ -21,7 +21,7 @@ def mesh_of(warp, cells=40):
 @given(sides, sides, st.floats(0, 0.45), st.floats(0, 0.45), st.floats(0.55, 1), st.floats(0.55, 1))
 def test_a_window_matches_pillows_lanczos(width, height, left, top, right, bottom):
     image = clouds(70, 50) // 2 + noise(70, 50) // 4 + 30  # clear of 0 and 255, where we clip between passes
-    ours = render(image, AxisWarp.of_window((left, top, right, bottom), np), (width, height))
+    ours = render(image, AxisWarp.of_window((left, top, right, bottom)), (width, height))
     box = left * 70, top * 50, right * 70, bottom * 50
     planes = [Image.fromarray(plane) for plane in image.transpose(2, 0, 1).astype(np.float32)]
     unrounded = np.dstack([plane.resize((width, height), Image.Resampling.LANCZOS, box) for plane in planes])
@@ -30,7 +30,7 @@ def test_a_window_matches_pillows_lanczos(width, height, left, top, right, botto
 
 @pytest.mark.parametrize("as_mesh", [False, True])
 def test_a_whole_pixel_crop_copies_pixels(as_mesh):
-    image, warp = noise(80, 60), AxisWarp.of_window((0.25, 0, 0.75, 1), np)
+    image, warp = noise(80, 60), AxisWarp.of_window((0.25, 0, 0.75, 1))
     assert np.array_equal(render(image, mesh_of(warp) if as_mesh else warp, (40, 60)), image[:, 20:60])
 
 
@@ -64,7 +64,7 @@ def test_patches_copy_pixels_at_their_own_size():
 def test_threads_split_a_large_render_without_a_trace():
     image = clouds(1900, 1400) // 2 + 60
     expected = Image.fromarray(image).resize((1400, 1000), Image.Resampling.LANCZOS)
-    assert np.abs(render(image, AxisWarp.of_window(WHOLE, np), (1400, 1000)).astype(int) - expected).max() <= 2
+    assert np.abs(render(image, AxisWarp.of_window(WHOLE), (1400, 1000)).astype(int) - expected).max() <= 2
 
 
 def test_map_helpers_match_numpy_and_scipy():

@@ -1,4 +1,4 @@
-"""Small retargeting jobs that, between them, take every path through the carriers."""
+"""Small jobs that take every path through the carriers, and looks that do so for pages."""
 
 import carriers
 from tests.pictures import box_map, clouds
@@ -24,6 +24,15 @@ JOBS["shiftmap, with a cut"] = {
 }
 JOBS["seam exact"] = {"carrier": "seam", "size": (32, 24), "exact": True}
 JOBS["auto, with fill"] = {"carrier": "auto", "size": (12, 24), **SUBJECT, "faces": [(3, 5, 7, 8), (25, 7, 7, 8)]}
+LOOKS = {
+    "mosaic": {},
+    "translucent": {"gap": 3, "corners": 6, "background": "#0008", "title": "Summer", "captions": "name"},
+    "directed": {"directions": {0: {"zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}},
+    "banded": {"keep_clear": "story", "gap": 0, "style": "noir"},
+    "shape": {"shape": "heart", "style": "glass"},
+    "pile": {"style": "vintage"},
+    "blend": {"style": "dream"},
+}
 
 
 def run(job, device):

@@ -7,18 +7,10 @@ from PIL import Image
 import collage
 import scoring
 from carriers.backend.device import cuda_obstacle
+from tests.gpu.jobs import LOOKS
 from tests.pictures import mean_difference
 
 pytestmark = pytest.mark.skipif(cuda_obstacle() is not None, reason="needs a CUDA device")
-
-LOOKS = {
-    "mosaic": {},
-    "translucent": {"gap": 9, "corners": 20, "background": "#0008", "title": "Summer", "captions": "name"},
-    "directed": {"directions": {0: {"zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}},
-    "shape": {"shape": "heart", "style": "glass"},
-    "pile": {"style": "vintage"},
-    "blend": {"layout": "blend"},
-}
 
 
 def test_the_network_agrees_with_its_export(photos):
@@ -27,6 +19,11 @@ def test_the_network_agrees_with_its_export(photos):
         assert np.abs(found.importance - expected.importance).mean() < 0.01
         assert found.faces == pytest.approx(expected.faces, abs=2)
         assert found.loss_curve == pytest.approx(expected.loss_curve, abs=0.02)
+
+
+def test_a_photos_scores_do_not_depend_on_its_batch(photos):
+    alone, together = scoring.analyse(photos[0], device="cuda"), scoring.analyse_many(photos * 5, device="cuda")
+    assert all(np.array_equal(alone.importance, found.importance) for found in together[:: len(photos)])
 
 
 @pytest.mark.parametrize("look", LOOKS)

@@ -5,7 +5,7 @@ import pytest
 
 import carriers
 from carriers.backend.batch import each
-from carriers.backend.device import cuda_obstacle, device_namespace, on_gpu
+from carriers.backend.device import LARGE_STEP, cuda_obstacle, device_namespace
 from tests.gpu.jobs import JOBS, run
 from tests.pictures import clouds, mean_difference
 
@@ -15,16 +15,16 @@ pytestmark = pytest.mark.skipif(cuda_obstacle() is not None, reason="needs a CUD
 @pytest.mark.parametrize("job", JOBS)
 def test_the_gpu_agrees_with_the_cpu(job):
     found, expected = run(job, "cuda"), run(job, "cpu")
-    assert on_gpu(found.warp.xp.zeros(1))
     assert found.damage.total == pytest.approx(expected.damage.total, abs=0.01)
     assert mean_difference(found.image, expected.image) < 1
 
 
 @pytest.mark.parametrize("width", [1300, 1500])
-def test_exact_carving_is_identical_when_rows_are_wider_than_a_block(width):
-    image = clouds(1400, 300)
+def test_removing_and_repeating_seams_on_the_device_gives_the_cpus_pixels(width):
+    image = clouds(1400, 800)
+    assert image[..., 0].size >= LARGE_STEP
     found, expected = (
-        carriers.retarget(image, (width, 300), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
+        carriers.retarget(image, (width, 800), np.ones((2, 2)), exact=True, device=d) for d in ("cuda", "cpu")
     )
     assert np.array_equal(found.image, expected.image)
 

@@ -5,8 +5,10 @@ import gc
 import importlib.util
 import os
 import pickle
+import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numba
@@ -17,11 +19,13 @@ from PIL import Image
 import carriers
 import collage
 from carriers.backend import device
-from carriers.backend.launch import Kernel, for_cuda
+from carriers.backend.batch import each
+from carriers.backend.launch import Kernel
 from carriers.methods.registry import planner
-from carriers.render.compositing import composite
-from tests.gpu.jobs import IMAGE, JOBS, run
-from tests.gpu.strict_cupy import StrictCupy, unwrap
+from carriers.render.compositing import composite, mix_channels
+from carriers.render.resample import resize
+from tests.gpu.jobs import IMAGE, JOBS, LOOKS, run
+from tests.gpu.strict_cupy import DeviceArray, Stream, StrictCupy, unwrap
 
 for _name in carriers.names():
     planner(_name)  # which imports its kernels
@@ -29,87 +33,104 @@ KERNELS = {kernel.body.__name__: kernel for kernel in gc.get_objects() if type(k
 needs_numba_cuda = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs numba-cuda")
 
 
+def stand_in(patch):
+    """Put the stand-in in CuPy's place, and list each launch: the kernel's name, its blocks and its arguments."""
+    launches = []
+
+    def launch(kernel, parts, *arguments, stream):
+        launches.append((kernel.body.__name__, parts, copy.deepcopy(unwrap(arguments))))
+        kernel.on_cpu(parts, *unwrap(arguments))
+
+    patch.setitem(sys.modules, "cupy", StrictCupy())
+    patch.setattr(device, "cuda_obstacle", lambda: None)
+    patch.setattr(device, "LARGE_STEP", 0)
+    patch.setattr("carriers.backend.launch.GPU_BLOCKS", 3)
+    patch.setattr(Kernel, "on_cuda", launch)
+    return launches
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    return stand_in(monkeypatch)
+
+
 @pytest.fixture(scope="module")
 def calls():
-    """The arguments of each kernel's first call."""
-    recorded, launch = {}, Kernel.on_cpu
-
-    def record(kernel, parts, *arguments):
-        recorded.setdefault(kernel.body.__name__, copy.deepcopy(arguments))
-        launch(kernel, parts, *arguments)
-
-    run(next(iter(JOBS)), "cpu")  # numba must meet the real np.empty first
+    """The blocks and arguments of each kernel's first launch."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Kernel, "on_cpu", record)
-        patch.setattr(np, "empty", np.zeros)  # scratch space that a kernel leaves alone must compare equal
-        for job in JOBS:
-            run(job, "cpu")
-        composite(IMAGE.copy(), 2, 3, np.dstack([IMAGE, IMAGE[..., 0]])[:9, :8], IMAGE[:9, :8, 1])
-    return recorded
+        launches = stand_in(patch)
+        run("seam exact", "cuda")
+        image, cover = (DeviceArray(values.copy()) for values in (IMAGE, IMAGE[:9, :8, 1]))
+        composite(image, 2, 3, DeviceArray(np.dstack([IMAGE, IMAGE[..., 0]])[:9, :8]), cover)
+        mix_channels(image, np.full((3, 3), 0.4))
+        resize(image, (14, 9))
+    return {name: (parts, arguments) for name, parts, arguments in reversed(launches)}
 
 
 @needs_numba_cuda
 @pytest.mark.parametrize("name", sorted(KERNELS))
-def test_every_kernel_compiles_to_ptx(name, calls):
+def test_every_kernel_compiles_to_ptx_without_float64(name, calls):
     from numba import cuda
 
-    signature = tuple(map(numba.typeof, (0, 1, *calls[name])))
+    from carriers.backend.numba_gpu import for_cuda
+
+    signature = tuple(map(numba.typeof, (0, 1, *calls[name][1])))
     ptx, _ = cuda.compile_ptx(for_cuda(KERNELS[name].body), signature, device=False, abi="numba", cc=(9, 0))
-    assert ".entry" in ptx and "%tid.x" in ptx
+    assert ".entry" in ptx and "%tid.x" in ptx and not re.findall(r"\w+(?:\.\w+)*\.f64.*", ptx)
+
+
+@needs_numba_cuda
+def test_kernels_for_the_gpu_have_a_cache_of_their_own():
+    kernel = KERNELS["_mix_rows"]
+    on_gpu, on_cpu = (one._cache._cache_file._index_path for one in (kernel._cuda, kernel._cpu.dispatcher))
+    assert on_gpu != on_cpu and Path(on_gpu).parent == Path(on_cpu).parent
 
 
 @needs_numba_cuda
 @pytest.mark.parametrize("name", sorted(KERNELS))
 def test_every_kernel_gives_the_cpus_result_in_the_simulator(name, calls, tmp_path):
-    kernel, expected, exchange = KERNELS[name], copy.deepcopy(calls[name]), tmp_path / "call.pickle"
-    exchange.write_bytes(pickle.dumps((kernel.body.__module__, name, 1, expected)))
-    kernel.on_cpu(1, *expected)
+    (parts, given), exchange = calls[name], tmp_path / "call.pickle"
+    assert parts == (1 if name == "_carve" else 3)
+    exchange.write_bytes(pickle.dumps((KERNELS[name].body.__module__, name, parts, given)))
+    KERNELS[name].on_cpu(parts, *(expected := copy.deepcopy(given)))
     command, simulator = [sys.executable, "-m", "tests.gpu.simulate", exchange], {"NUMBA_ENABLE_CUDASIM": "1"}
     subprocess.run(command, env=os.environ | simulator, cwd=Path(__file__).parents[2], check=True, timeout=120)
-    assert not all(map(np.array_equal, calls[name], expected))
+    assert not all(map(np.array_equal, given, expected))
     for found, wanted in zip(pickle.loads(exchange.read_bytes()), expected, strict=True):
         tolerance = {"u": 1, "f": 2e-3}.get(np.asarray(wanted).dtype.kind, 0)  # pixels may round the other way
         assert np.allclose(np.asarray(found, float), wanted, atol=tolerance, rtol=1e-5 * bool(tolerance))
 
 
-@pytest.fixture
-def launched(monkeypatch):
-    """Puts the stand-in in CuPy's place, and lists the kernels launched on its arrays."""
-    kernels = []
-
-    def launch(kernel, parts, *arguments, stream):
-        kernels.append(kernel)
-        kernel.on_cpu(1 if parts == 1 else 2, *unwrap(arguments))
-
-    monkeypatch.setitem(sys.modules, "cupy", StrictCupy())
-    monkeypatch.setattr(device, "cuda_obstacle", lambda: None)
-    monkeypatch.setattr(Kernel, "on_cuda", launch)
-    return kernels
-
-
 @pytest.mark.parametrize("job", JOBS)
-def test_array_code_keeps_host_and_device_arrays_apart(job, launched):
+def test_array_code_keeps_host_and_device_arrays_apart(job, launches):
     expected, fitted = run(job, "cpu"), run(job, "cuda")
-    assert launched and np.array_equal(fitted.image, expected.image)
+    assert launches and np.array_equal(fitted.image, expected.image)
     assert np.array_equal(fitted.source_xy(), expected.source_xy(), equal_nan=True)
 
 
-def test_a_collage_is_assembled_on_the_device(photos, launched):
-    translucent = Image.fromarray(np.dstack([photos[1], photos[1][..., 0]]))
-    given = collage.score([*photos, translucent], device="cpu").photos  # the stand-in does not play torch
-    look = {"size": (300, 200), "gap": 3, "corners": 6, "background": "#0008", "background_photo": photos[2]}
-    look["directions"] = {0: {"caption": "Hello", "zoom": 1.5}, 1: {"uncut": True}, 2: {"keep": [(0.9, 0.5, 0.1)]}}
-    expected = collage.make(given, **look, device="cpu")
-    assert not launched
-    assert np.array_equal(collage.make(given, **look, device="cuda").image, expected.image) and launched
+@pytest.mark.parametrize(("large", "kernels"), [(IMAGE.size // 3, {"_carve", "_remap"}), (IMAGE.size, {"_remap"})])
+def test_only_a_large_step_of_a_search_goes_to_the_device(large, kernels, launches, monkeypatch):
+    monkeypatch.setattr(device, "LARGE_STEP", large)
+    carriers.retarget(IMAGE, (44, 24), np.ones((2, 2)), exact=True, device="cuda")
+    assert {name for name, *_ in launches} == kernels
 
 
-@pytest.mark.parametrize("look", [{"shape": "heart", "style": "glass"}, {"style": "vintage"}, {"layout": "blend"}])
-def test_a_free_layout_is_assembled_on_the_device(photos, launched, look):
-    given = collage.score(photos, device="cpu").photos
-    look = look | {"size": (300, 200), "logo": photos[1], "captions": "name", "keep_clear": "story"}
-    expected = collage.make(given, **look, device="cpu")
-    assert np.array_equal(collage.make(given, **look, device="cuda").image, expected.image) and launched
+@pytest.mark.parametrize("look", LOOKS)
+def test_a_page_is_drawn_on_the_device(album, photos, launches, look):
+    """The photos are scored already, since the stand-in does not play torch."""
+    translucent = collage.score(Image.fromarray(np.dstack([photos[1], photos[1][..., 0]])), device="cpu").photos
+    given, options = [*album[:4], *translucent], LOOKS[look] | {"logo": photos[1], "size": (300, 200)}
+    found, count = collage.make(given, **options, device="cuda"), len(launches)
+    assert np.array_equal(found.image, collage.make(given, **options, device="cpu").image) and len(launches) == count
+    assert sum(name == "_mix_rows" for name, *_ in launches) >= 2 * len(given)
+
+
+def test_each_thread_keeps_one_stream_that_does_not_block(launches):
+    cupy = sys.modules["cupy"]
+    used = [
+        pair for _ in range(3) for pair in each(cupy, lambda _: (threading.get_ident(), Stream.current()), range(40))
+    ]
+    assert len(set(used)) == len(dict(used)) and all(stream.non_blocking for _, stream in used)
 
 
 @pytest.mark.skipif(device.cuda_obstacle() is None, reason="there is a GPU")

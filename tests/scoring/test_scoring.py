@@ -6,7 +6,8 @@ import collage
 import scoring
 from scoring.nets.model import Model
 from scoring.runtime.exported import Exported
-from scoring.runtime.network import BATCH, Network
+from scoring.runtime.gathering import Gathering
+from scoring.runtime.network import Network
 from scoring.runtime.preprocessing import SIZES
 from scoring.runtime.weights import FILES, SHIPPED, WEIGHTS
 from tests.pictures import shown_box
@@ -106,8 +107,8 @@ def test_the_export_agrees_with_the_torch_modules(photos, monkeypatch):
         for found, expected in zip(engine("describe", pixels), model.run("describe", pixels), strict=True):
             assert np.allclose(found, expected, atol=2e-3, rtol=2e-3)
     exported = scoring.analyse_many(photos)
-    monkeypatch.setattr("scoring.analysis.load_network", lambda *_: Network(model.run))
-    monkeypatch.setitem(BATCH, "cpu", BATCH["cuda"])
+    monkeypatch.setattr("scoring.analysis.load_network", lambda *_: Network(Gathering(model.run)))
+    monkeypatch.setattr("scoring.runtime.gathering.BATCH", 2)
     for found, expected in zip(exported * 2, scoring.analyse_many(photos * 2), strict=True):
         assert np.allclose(found.importance, expected.importance, atol=2e-3)
         assert np.allclose(found.scores, expected.scores, atol=0.01) and np.allclose(

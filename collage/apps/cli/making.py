@@ -80,14 +80,16 @@ def make(
     machine: Values,
 ) -> None:
     """Make a collage. Each option that names a PHOTO may be repeated."""
-    from collage.api import checked_options
-    from collage.photos.album import files_of
-    from collage.photos.option_files import PICTURES, with_files
+    from collage.apps.cli.head_start import head_start
     from collage.photos.sources import expand, without_earlier_output
-    from collage.project.saving import Target, likely_page_count
-    from collage.render.encoding import kind_of
 
-    with reporting() as progress:
+    with reporting() as progress, head_start(without_earlier_output(expand(photos), output)) as sources:
+        from collage.api import checked_options
+        from collage.photos.album import files_of
+        from collage.photos.option_files import PICTURES, with_files
+        from collage.project.saving import Target, likely_page_count
+        from collage.render.encoding import kind_of
+
         options, named = with_files(with_free_texts(options))
         pictures = {name: options.pop(name, None) for name in PICTURES}
         directions = _directions(directing)
@@ -95,7 +97,6 @@ def make(
         if alternatives > 1 and wanted.is_paged:
             raise CollageError(f"Choose --alternatives or {'--book' if wanted.book else '--per-page'}, not both.")
         kind_of(output.suffix, wanted.full_size, wanted.profile)
-        sources = without_earlier_output(expand(photos), output)
         files = files_of(sources)
         target = Target(output, save_plan, overwrite, [*files, *named, *files_of(pictures.values())])
         target.check(likely_page_count(files, wanted), alternatives)
