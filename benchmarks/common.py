@@ -17,6 +17,7 @@ from unittest import mock
 
 from carriers.backend.threads import CORES
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 Kit = Path  # a folder with data/ and yardstick.py
 
 
@@ -47,7 +48,9 @@ def peak_megabytes(*arguments: object) -> int:
     """Run a Python module, and return its peak resident memory as Linux counts it."""
     script = "import atexit, runpy, sys; atexit.register(lambda: print(open('/proc/self/status').read()))\n"
     script += "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
-    output = subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True)
+    output = subprocess.check_output(
+        [sys.executable, "-c", script, *map(str, arguments)], text=True, stderr=subprocess.DEVNULL
+    )
     return round(int(output.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
 
 

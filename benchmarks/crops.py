@@ -50,7 +50,7 @@ def damage_rows(kit: Path) -> Iterator[list[str]]:
         yield [name, *(f"{damage:.1%}" for damage in damages), f"{np.mean(damages) / peer:.2f}"]
 
 
-def main(kit: Kit, count: int = 100, repeats: int = 3) -> None:
+def main(kit: Kit, count: int = 100, repeats: int = 1) -> None:
     print_machine()
     with scratch() as folder:
         header = f"ms for {count} photos, and **over libvips**", "libvips", "new photos", "analysed before"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 pillow_heif.register_heif_opener()
 FOLDER = Path(tempfile.gettempdir(), "retarget-collage-benchmark")  # kept for the next run
@@ -14,14 +14,29 @@ SETTINGS = {"jpg": {"quality": 92}, "heic": {"quality": 50, "enc_params": {"pres
 DISTINCT = {"jpg": 50, "heic": 12}
 
 
-def published(kit: Path, count: int) -> list[Path]:
+def published(kit: Path) -> list[Path]:
     """Return the kit's large photos as they are."""
-    return _repeated(sorted((kit / "data" / "large").iterdir()), count, FOLDER / "published")
+    return sorted((kit / "data" / "large").iterdir())
+
+
+def as_an_iphone_tags(kit: Path, photos: list[Path]) -> list[Path]:
+    """Return copies with the Display P3 profile of one of those, in which a portrait lies on its side."""
+    profiles = (Image.open(path).info.get("icc_profile", b"") for path in published(kit))
+    profile = next(
+        profile for profile in profiles if "Display P3".encode("utf-16-be") in profile or b"Display P3" in profile
+    )
+    (folder := FOLDER / "tagged").mkdir(exist_ok=True)
+    for path in photos:
+        photo, exif = Image.open(path), Image.Exif()
+        if photo.height > photo.width:
+            photo, exif[ExifTags.Base.Orientation] = photo.transpose(Image.Transpose.ROTATE_90), 6
+        photo.save(folder / path.name, icc_profile=profile, exif=exif, **SETTINGS["jpg"])
+    return [folder / path.name for path in photos]
 
 
 def album(kit: Path, count: int, size: str = "large", kind: str = "jpg") -> list[Path]:
-    """Return cuts of those photos at one size, in one format."""
-    sources, paths = published(kit, 12), []
+    """Return cuts of the kit's large photos at one size, in one format."""
+    sources, paths = published(kit), []
     (folder := FOLDER / f"{size}-{kind}").mkdir(parents=True, exist_ok=True)
     for index in range(min(count, DISTINCT[kind])):
         paths.append(path := folder / f"{index}.{kind}")

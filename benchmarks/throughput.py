@@ -26,12 +26,15 @@ def draws(photos: list[Path], count: int) -> list[list[Path]]:
     return [[photos[at] for at in rng.choice(len(photos), PHOTOS, replace=False)] for _ in range(count)]
 
 
-def batch(photos: list[Path], count: int, folder: Path) -> None:
-    albums, outputs, memory = draws(photos, count), [folder / f"{n}.jpg" for n in range(count)], []
+def batch(label: str, albums: list[list[Path]], folder: Path) -> None:
+    count, memory = len(albums), []
+    outputs = [folder / f"{n}.jpg" for n in range(count)]
 
     def ours() -> None:
         jobs = [{"photos": own, "output": output, "size": SIZE} for own, output in zip(albums, outputs, strict=True)]
-        results = collage.batch(jobs, on_result=lambda _: memory.append(psutil.Process().memory_info().rss))
+        results = collage.batch(
+            jobs, cache=False, on_result=lambda _: memory.append(psutil.Process().memory_info().rss)
+        )
         assert {result.status for result in results} == {"made"}
 
     def vips() -> None:
@@ -39,7 +42,9 @@ def batch(photos: list[Path], count: int, folder: Path) -> None:
             list(pool.map(vips_collage, albums, itertools.repeat(SIZE), outputs, itertools.repeat(1)))
 
     rates = {"ours": count / timed(ours), f"libvips, {CORES} processes": count / timed(vips)}
-    print_table([f"{count} jobs", "collages a second"], ([name, f"{rate:.1f}"] for name, rate in rates.items()))
+    print_table(
+        [f"{count} jobs that {label}", "collages a second"], ([name, f"{rate:.1f}"] for name, rate in rates.items())
+    )
     print("MB in memory, by fifths of the batch:", [int(part.max() / 1e6) for part in np.array_split(memory, 5)], "\n")
 
 
@@ -67,10 +72,12 @@ def clients(photos: list[Path], seconds: float, folder: Path) -> None:
     print_table(header, [[f"{seconds:.0f} s", len(right), right.count(False), *percentiles]])
 
 
-def main(kit: Kit, jobs: int = 1000, seconds: float = 120) -> None:
+def main(kit: Kit, jobs: int = 500, seconds: float = 60) -> None:
     print_machine()
     with scratch() as folder:
-        batch(album(kit, 100), jobs, folder)
+        collage.make(album(kit, 3), cache=False)  # loads the network and the compiled loops
+        batch("share no photo", np.reshape(album(kit, 80 * PHOTOS), (-1, PHOTOS)).tolist(), folder)
+        batch("draw on 100 photos", draws(album(kit, 100), jobs), folder)
         if seconds:
             clients(album(kit, 100), seconds, folder)
 

@@ -108,13 +108,15 @@ def cut_tiles(
 
 
 @compiled
-def layout_cost(prices: Prices, tiles: np.ndarray) -> float:
-    """Return the cost of giving each photo the tile of its own index."""
+def layout_cost(prices: Prices, tiles: np.ndarray, limit: float) -> float:
+    """Return the cost of giving each photo the tile of its own index, or as much of it as reaches `limit`."""
     shapes, tables, areas, alike, width, height, gap = prices
     total = 0.0
     for leaf in range(len(shapes)):
         across, down = tiles[leaf, 2] - tiles[leaf, 0], tiles[leaf, 3] - tiles[leaf, 1]
         total += _price(shapes, tables, areas, leaf, across * width, down * height, gap)
+        if total >= limit:
+            return total
     for pair in range(len(alike)):
         total += _alike_cost(tiles, alike[pair, 0], alike[pair, 1])
     return total
@@ -195,7 +197,7 @@ def anneal(
     count = len(aims)
     order, aspects, tiles = np.empty(count + 1, np.int64), np.empty(2 * count), np.empty((2 * count, 4))
     cut_tiles(nodes, aims, region, order, aspects, tiles)
-    least = cost = layout_cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
+    least = cost = layout_cost(prices, tiles, math.inf) + _near_misses(nodes, tiles, tolerance)
     best_nodes, best_aims = nodes.copy(), aims.copy()
     temperature, cooling = heat[0], (heat[1] / heat[0]) ** (1 / max(1, len(rolls)))
     for move in range(len(rolls) if count > 1 else 0):
@@ -210,8 +212,11 @@ def anneal(
         else:
             aims[leaf] *= math.exp(0.4 * (2 * dice[2] - 1) ** 3)
         if cut_tiles(nodes, aims, region, order, aspects, tiles):
-            tried = layout_cost(prices, tiles) + _near_misses(nodes, tiles, tolerance)
-            if tried - cost < -temperature * math.log(1 - dice[4]):
+            limit = cost - temperature * math.log(1 - dice[4])
+            tried = layout_cost(prices, tiles, limit)
+            if tried < limit:
+                tried += _near_misses(nodes, tiles, tolerance)
+            if tried < limit:
                 cost = tried
                 if cost < least:
                     least, best_nodes, best_aims = cost, nodes.copy(), aims.copy()

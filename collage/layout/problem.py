@@ -134,7 +134,7 @@ class LayoutProblem:
     def cost(self, tiles: np.ndarray) -> float:
         """Return the cost of a whole layout, which has a tile for each photo."""
         lying = sum(np.sum(item.cost_of_lying(tiles[photo : photo + 1])) for photo, item in self._attached)
-        return float(layout_cost(self.prices, np.ascontiguousarray(tiles)) + lying)
+        return float(layout_cost(self.prices, np.ascontiguousarray(tiles), np.inf) + lying)
 
     @cached_property
     def _attached(self) -> list[tuple[int, LayoutPhoto]]:

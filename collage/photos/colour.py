@@ -7,12 +7,13 @@ import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
+from carriers.backend.compiling import compiled
 from collage.photos.formats import exif_of
 
+BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
 SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
@@ -55,6 +56,7 @@ class Space(NamedTuple):
 
 
 ADOBE_RGB = Space(((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)), curve=563 / 256)
+DISPLAY_P3 = Space(PRIMARIES[12])
 
 
 def declared_space(image: Image.Image) -> bytes | Space | None:
@@ -67,7 +69,7 @@ def declared_space(image: Image.Image) -> bytes | Space | None:
         if space.curve in ("PQ", "HLG"):  # which a profile's own curves cannot describe
             return space
     if profile:
-        return profile if image.mode != "RGB" or _transform(profile, "RGB") else None
+        return _known_as(profile) if image.mode == "RGB" else profile
     if not codes and "srgb" not in image.info:
         named = _of_png(image.info) if image.format == "PNG" else _of_exif(image)
     return None if named == Space() else named
@@ -121,10 +123,29 @@ def to_srgb(image: Image.Image, space: bytes | Space | None) -> Image.Image:
     if image.mode == "CMYK":
         return _as_ink(image)
     if isinstance(space, Space):
-        to_linear, matrix, from_linear = _tables(space)
-        linear: np.ndarray = cv2.transform(cv2.LUT(np.asarray(image.convert("RGB")), to_linear), matrix)
-        return Image.fromarray(from_linear[linear])
+        convert_in_place(rgb := np.array(image.convert("RGB")), space)
+        return Image.fromarray(rgb)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def convert_in_place(rgb: np.ndarray, space: bytes | Space) -> None:
+    """Like `to_srgb`, for a contiguous array."""
+    if isinstance(space, Space):
+        _convert(rgb.reshape(-1, 3), *_tables(space))
+        return
+    rows = max(1, BAND // rgb.shape[1])
+    for top in range(0, len(rgb), rows):
+        rgb[top : top + rows] = np.asarray(to_srgb(Image.fromarray(rgb[top : top + rows]), space))
+
+
+@compiled
+def _convert(pixels: np.ndarray, to_linear: np.ndarray, matrix: np.ndarray, from_linear: np.ndarray) -> None:
+    """In a fifth of LittleCMS's time, which matters since phones tag every photo as Display P3."""
+    for at in range(len(pixels)):
+        red, green, blue = to_linear[pixels[at, 0]], to_linear[pixels[at, 1]], to_linear[pixels[at, 2]]
+        for channel in range(3):
+            light = matrix[channel, 0] * red + matrix[channel, 1] * green + matrix[channel, 2] * blue
+            pixels[at, channel] = from_linear[np.uint64(min(max(np.int64(light), 0), LINEAR_STEPS))]
 
 
 def _as_ink(image: Image.Image) -> Image.Image:
@@ -138,16 +159,22 @@ def _as_ink(image: Image.Image) -> Image.Image:
 
 @functools.lru_cache(maxsize=32)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """Return None for a profile that is sRGB in effect, or that is broken, which viewers ignore too."""
+    """Return None for a profile that is broken, which viewers ignore too."""
     try:
-        transform = ImageCms.buildTransform(io.BytesIO(profile), SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
+        return ImageCms.buildTransform(io.BytesIO(profile), SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
     except ImageCms.PyCMSError:
         return None
-    if mode == "RGB":
-        colours = (np.indices((6, 6, 6)).reshape(3, 1, -1).T * 51).astype(np.uint8)
-        if np.abs(np.asarray(transform.apply(Image.fromarray(colours)), int) - colours).max() <= 1:
-            return None
-    return transform
+
+
+@functools.lru_cache(maxsize=32)
+def _known_as(profile: bytes) -> bytes | Space | None:
+    """Return None for an RGB profile that is sRGB in effect, Display P3 for one that is that, or else the profile."""
+    colours = Image.fromarray((np.indices((6, 6, 6)).reshape(3, 1, -1).T * 51).astype(np.uint8))
+    shown = np.asarray(to_srgb(colours, profile), int)
+    for space in None, DISPLAY_P3:
+        if np.abs(shown - to_srgb(colours, space)).max() <= 1:
+            return space
+    return profile
 
 
 @functools.lru_cache(maxsize=32)
@@ -156,7 +183,7 @@ def _tables(space: Space) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     from_linear = np.rint(np.interp(np.arange(LINEAR_STEPS + 1), srgb, np.arange(256))).astype(np.uint8)
     matrix = np.linalg.solve(_to_xyz(Space()), _to_xyz(space))
     matrix /= matrix.sum(1, keepdims=True).clip(1e-3)  # so that its white stays white
-    return np.rint(to_linear).astype(np.uint16), matrix, from_linear
+    return to_linear.astype(np.float32), matrix.astype(np.float32), from_linear
 
 
 def _linear(curve: float | str) -> np.ndarray:

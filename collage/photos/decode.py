@@ -1,21 +1,22 @@
 """Decode an image to upright 8-bit sRGB, no larger than needed."""
 
+import io
 import math
 from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import pillow_heif
 import simplejpeg
 from PIL import ExifTags, Image
 
 from carriers.render.resample import resize
 from carriers.sizes import Size
-from collage.photos.colour import Space, declared_space, to_srgb
+from collage.photos.colour import BAND, Space, convert_in_place, declared_space, to_srgb
 from collage.photos.formats import exif_of, naming_faults, open_encoded
 from collage.photos.mending import with_end_marker
 
-BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 JPEGS = ("JPEG", "MPO")
 # For each EXIF orientation: whether rows and columns change places, and then the code with which OpenCV flips it.
 _TO_UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
@@ -72,6 +73,9 @@ def decode_file(data: bytes, reduction: int) -> Pixels:
     """Return the photo `reduction` (a power of two) times smaller."""
     image = open_encoded(data)
     with naming_faults(data):
+        if image.format == "HEIF" and image.mode == "RGB":
+            with suppress(ValueError, EOFError, RuntimeError):  # this spares two copies, but mends no metadata
+                return _finished(np.asarray(pillow_heif.open_heif(io.BytesIO(data))), image, image.size, reduction)
         if image.format not in JPEGS:
             return decode(image, reduction)
         try:
@@ -116,10 +120,9 @@ def _decode_jpeg(data: bytes, image: Image.Image, reduction: int) -> Pixels:
 
 def _finished(rgb: np.ndarray, image: Image.Image, size: Size, reduction: int) -> Pixels:
     """Take an image's pixels as they are stored. Shrinking comes first, to leave less to convert and turn."""
-    rgb, space = Pixels(rgb, None, size).reduced(reduction).rgb, declared_space(image)
-    rows = max(1, BAND // rgb.shape[1])
-    for top in range(0, len(rgb), rows) if space else ():
-        rgb[top : top + rows] = np.asarray(to_srgb(Image.fromarray(rgb[top : top + rows]), space))
+    rgb, space = np.require(Pixels(rgb, None, size).reduced(reduction).rgb, requirements="CW"), declared_space(image)
+    if space:
+        convert_in_place(rgb, space)
     return Pixels(rgb, None, size).upright(_orientation(image))
 
 

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from collage.errors import PhotoError
+from collage.photos.colour import DISPLAY_P3, declared_space
 from collage.photos.photo import Photo
 from tests.pdfs import cmyk_profile
 from tests.pictures import clouds, encoded, mean_difference
@@ -103,6 +104,14 @@ def display_p3_profile():
 def test_a_display_p3_profile_is_converted(kind):
     data = encoded(ORANGE, kind, icc_profile=display_p3_profile(), **({} if kind == "TIFF" else {"quality": 100}))
     assert pixels(data)[16, 16].tolist() == pytest.approx(P3_ORANGE, abs=4)
+
+
+def test_display_p3_is_converted_quickly_to_what_littlecms_gives():
+    colours = Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8))
+    data = encoded(colours, icc_profile=display_p3_profile())
+    expected = ImageCms.profileToProfile(colours, io.BytesIO(display_p3_profile()), ImageCms.createProfile("sRGB"))
+    assert declared_space(Image.open(io.BytesIO(data))) == DISPLAY_P3
+    assert np.abs(pixels(data).astype(int) - expected).max() <= 2
 
 
 def test_spaces_that_are_named_without_a_profile_are_converted():

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 import typer
 
@@ -32,5 +33,6 @@ for command in (
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our threads fill the cores, and its own would only spin
     with stopping_promptly():
         app(prog_name="collage")
