@@ -145,7 +145,7 @@ def _convert(pixels: np.ndarray, to_linear: np.ndarray, matrix: np.ndarray, from
         red, green, blue = to_linear[pixels[at, 0]], to_linear[pixels[at, 1]], to_linear[pixels[at, 2]]
         for channel in range(3):
             light = matrix[channel, 0] * red + matrix[channel, 1] * green + matrix[channel, 2] * blue
-            pixels[at, channel] = from_linear[np.uint64(min(max(np.int64(light), 0), LINEAR_STEPS))]
+            pixels[at, channel] = from_linear[min(max(int(light), 0), LINEAR_STEPS)]
 
 
 def _as_ink(image: Image.Image) -> Image.Image:

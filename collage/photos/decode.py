@@ -120,7 +120,8 @@ def _decode_jpeg(data: bytes, image: Image.Image, reduction: int) -> Pixels:
 
 def _finished(rgb: np.ndarray, image: Image.Image, size: Size, reduction: int) -> Pixels:
     """Take an image's pixels as they are stored. Shrinking comes first, to leave less to convert and turn."""
-    rgb, space = np.require(Pixels(rgb, None, size).reduced(reduction).rgb, requirements="CW"), declared_space(image)
+    rgb, space = Pixels(rgb, None, size).reduced(reduction).rgb, declared_space(image)
+    rgb = np.require(rgb, requirements=["CONTIGUOUS", "WRITEABLE"])  # a HEIC decoder's array is not writeable
     if space:
         convert_in_place(rgb, space)
     return Pixels(rgb, None, size).upright(_orientation(image))

@@ -3,7 +3,9 @@
 import io
 import subprocess
 import sys
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -41,6 +43,19 @@ def test_stripes_too_fine_for_the_output_blend_to_grey(kind, periods):
         for image in collage.make(photo, size).image, collage.retarget(photo, size).image:
             middles = slice(size[1] // len(periods) // 2, None, size[1] // len(periods)), slice(20, -20), 1
             assert (image[middles].std(1) < reference[middles].std(1) + 4).all()
+
+
+def test_threads_that_want_one_photo_decode_it_once():
+    shelf, owner, made = PixelCache(2400), Photo(b"", ""), []
+
+    def make():
+        time.sleep(0.05)
+        made.append(Pixels(np.zeros((10, 10, 3), np.uint8), None, (10, 10)))
+        return made[-1]
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda _: shelf.get(owner, 1, make), range(4)))
+    assert len(made) == 1 and all(pixels is made[0] for pixels in found)
 
 
 def test_the_shelf_is_bounded_and_lets_go_with_the_owner():
