@@ -33,7 +33,6 @@ ACTIONS = (
     "sitting",
     "sleeping",
 )
-IDLE_ACTIONS = 2  # the last ones, which are no action
 SCENES = ("aquarium", "desert", "highway", "kitchen", "laundromat", "park", "waterfall", "windmill")
 
 # The channels that the fusion network reads. Parsing has one for each of its classes.

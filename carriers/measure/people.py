@@ -50,9 +50,8 @@ def _around(content: Content, boxes: np.ndarray) -> Window | None:
     if not len(boxes):
         return None
     if content.protect is not None:
-        protected = content.protect
-        rows, columns = np.flatnonzero(protected.any(1)), np.flatnonzero(protected.any(0))
-        corners = np.divide([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1], protected.shape[::-1] * 2)
+        rows, columns = np.flatnonzero(content.protect.any(1)), np.flatnonzero(content.protect.any(0))
+        corners = np.divide([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1], content.protect.shape[::-1] * 2)
         boxes = np.vstack([boxes, corners])
     left, top = boxes[:, :2].min(0).tolist()
     right, bottom = boxes[:, 2:].max(0).tolist()

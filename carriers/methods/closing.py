@@ -26,7 +26,7 @@ def plan(content: Content, size: Size) -> Warp:
         lefts, tops = np.clip(lefts, 0, 1 - width), np.clip(tops, 0, 1 - height)
         costs = window_costs(content, lefts, lefts + width, tops, tops + height, worth)
         row, column = divmod(int(costs.argmin()), len(lefts))
-        gain = float(filling_gain(np.asarray(area / (width * height * max(content.visibility.area, 1e-3)))))
+        gain = float(filling_gain(area / (width * height * max(content.visibility.area, 1e-3))))
         return float(costs[row, column]) - gain, zoom, lefts[column], tops[row]
 
     def spread(zoom: float, axis: int) -> np.ndarray:
@@ -53,6 +53,6 @@ def subject_worth(content: Content) -> tuple[np.ndarray, float]:
     return worth + sureness * SUBJECT_WORTH * subjects / (subjects.sum() + 1e-9), area * (sureness > 0.5)
 
 
-def filling_gain(share: np.ndarray) -> np.ndarray:
+def filling_gain(share: np.ndarray | float) -> np.ndarray:
     """Return what it is worth that subjects fill this share of a cell."""
     return FILLING * np.minimum(share, FULL)

@@ -105,6 +105,7 @@ class WarpPlanner:
             hiding += [self.design.full_size, self.design.bleed, *outlines_seen]
         if view.area.fold:
             hiding.append(round((view.area.fold[1] - view.area.fold[0]) / view.placement.size[0], 3))
+        # The empty text is part of the fingerprints that plans have stored.
         request = carrier_of(self.page, item, self.design), item.direction.model_dump(include=FRAMING), "", hiding
         return fingerprint((photo.original.turn, request))
 

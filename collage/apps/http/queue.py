@@ -39,7 +39,7 @@ class Work:
 
     def __init__(self, task: Task, progress: Progress, threads: ThreadPoolExecutor) -> None:
         self.is_large = task.is_large
-        self._flag, self._loop = threading.Event(), asyncio.get_running_loop()
+        self._flag = threading.Event()
         self._future = threads.submit(self._run, task, progress)
         self.ended = asyncio.create_task(self._outcome())
 
