@@ -78,7 +78,7 @@ def rules(problem: LayoutProblem, tiles: np.ndarray) -> list[Rule]:
 
 def sequence(problem: LayoutProblem) -> np.ndarray:
     """Return the photos in reading order: the pinned ones in their places, and the others as given."""
-    places = np.arange(len(problem), dtype=float).repeat(4).reshape(-1, 4)
+    places = np.arange(len(problem), dtype=float).repeat(4).reshape(-1, 4)  # stand-ins for tiles in reading order
     required = {rule.tile: rule.photo for rule in rules(problem, places)}
     others = iter(sorted(set(range(len(problem))) - set(required.values())))
     return np.array([required[at] if at in required else next(others) for at in range(len(problem))])

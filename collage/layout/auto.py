@@ -13,7 +13,7 @@ from collage.layout.problem import LayoutProblem
 
 def layouts(problem: LayoutProblem) -> Iterator[np.ndarray]:
     # The search sees neither pins nor positions, so with those any of its results may turn out the best.
-    placed = any(item.cell or item.anchor or item.leaving or item.shunned for item in problem.photos)
+    placed = any(item.cell or item.minds_position for item in problem.photos)
     wanted = None if placed or problem.choices > 1 else 1
     yield from rows.layouts(problem) if problem.ordered else islice(mosaic(problem), wanted)
     for tiles in templates.with_cells(len(problem)):

@@ -45,6 +45,10 @@ class LayoutPhoto:
     leaving: Window | None = None  # a tile that it should get away from
     shunned: Window | None = None  # a part of the region that would hide its faces
 
+    @property
+    def minds_position(self) -> bool:
+        return bool(self.anchor or self.leaving or self.shunned)
+
     def cost_of_lying(self, tiles: np.ndarray) -> np.ndarray | float:
         """Return the cost of each tile's position, apart from its shape and size."""
         hidden = HIDDEN * shared_areas(tiles, np.array(self.shunned)) / areas(tiles) if self.shunned else 0.0
@@ -138,7 +142,7 @@ class LayoutProblem:
 
     @cached_property
     def _attached(self) -> list[tuple[int, LayoutPhoto]]:
-        return [(photo, item) for photo, item in enumerate(self.photos) if item.anchor or item.leaving or item.shunned]
+        return [(photo, item) for photo, item in enumerate(self.photos) if item.minds_position]
 
     def honours_pins(self, tiles: np.ndarray) -> bool:
         return all(item.cell in (None, number) for item, number in zip(self.photos, cell_numbers(tiles), strict=True))
@@ -164,7 +168,7 @@ class LayoutProblem:
 
     def _log_areas(self) -> np.ndarray:
         """Return each cell's fair area, the bounds around that, and the least and the most that suit its photo."""
-        taken = [(w.locked[2] - w.locked[0]) * (w.locked[3] - w.locked[1]) if w.locked else 0 for w in self.photos]
+        taken = [float(areas(np.array(item.locked))) if item.locked else 0 for item in self.photos]
         free = (1 - sum(taken)) * self.weights / max(self.weights[np.equal(taken, 0)].sum(), 1e-9)
         whole = math.prod(self.size)
         fair = np.maximum(np.sqrt(np.where(taken, taken, free) * whole) - self.gap, 1) ** 2

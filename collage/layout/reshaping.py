@@ -17,7 +17,7 @@ def with_one_more(problem: LayoutProblem, tiles: np.ndarray) -> np.ndarray:
     for photo in unlocked[np.argsort(-areas(tiles)[unlocked], kind="stable")[:LARGEST_TRIED]]:
         splits = np.vstack([halves(tiles[photo], axis, share) for axis in (0, 1) for share in SPLIT_POSITIONS])
         costs, before = problem.costs(splits), problem.costs(tiles[[photo]])[photo, 0]
-        for own in range(len(splits)):
+        for own in range(len(splits)):  # halves come in pairs, so `own ^ 1` is the other one
             choices.append((costs[photo, own] + costs[-1, own ^ 1] - before, photo, *splits[own], *splits[own ^ 1]))
     _, photo, *edges = min(choices)
     tiles = np.vstack([tiles, edges[4:]])

@@ -104,8 +104,8 @@ class _Search:
             return [one, other]
         ratios = SHARES * self.fair[first] / self.fair[second]
         apart = np.subtract(other.centroid.coords[0], one.centroid.coords[0])
-        towards = np.pi / 4 * round(math.atan2(apart[1], apart[0]) / (np.pi / 4))
-        directions = np.unique([towards, np.pi / 2 * round(math.atan2(apart[1], apart[0]) / (np.pi / 2))])
+        bearing = math.atan2(apart[1], apart[0])
+        directions = np.unique([step * round(bearing / step) for step in (np.pi / 4, np.pi / 2)])
         angles, shares = directions.repeat(len(ratios)), np.tile(ratios / (1 + ratios), len(directions))
         pairs = cutting.halves(both, angles, shares, 2 * side)  # it snaps further, or thin tabs would be left
         whole = (shapely.get_type_id(pairs) == shapely.GeometryType.POLYGON).all(1) & (shapely.area(pairs) > 0).all(1)

@@ -145,7 +145,7 @@ def merged(tiles: np.ndarray) -> np.ndarray:
             beside = first[1::2] == second[1::2] and first[2] == second[0]
             stacked = first[::2] == second[::2] and first[3] == second[1]
             if (beside or stacked) and {first, second} <= rectangles:
-                rectangles ^= {first, second, (*first[:2], *second[2:])}
+                rectangles ^= {first, second, (*first[:2], *second[2:])}  # drops both, and adds their union
         if len(rectangles) == count:
             return np.array(sorted(rectangles)).reshape(-1, 4)
 

@@ -28,7 +28,8 @@ def lay_out_with_title(
     photos, at = [replace(photo, cell=None) for photo in problem.photos], 0 if problem.ordered else len(problem)
     weight = max(1.0, LEAST_SHARE * problem.weights.sum()) if isinstance(layout, str) and layout == "auto" else 1.0
     photos.insert(at, replace(TITLE, weight=weight))
-    larger = replace(problem, photos=photos, alike=problem.alike + (at == 0), damages=None)
+    alike = problem.alike + 1 if at == 0 else problem.alike  # a title in front renumbers the photos
+    larger = replace(problem, photos=photos, alike=alike, damages=None)
     found = []
     for tiles in lay_out(larger, layout, regions):
         rest = np.delete(tiles, at, 0)

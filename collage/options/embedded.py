@@ -41,5 +41,6 @@ def content(text: str) -> bytes:
 
 @functools.lru_cache(maxsize=8)
 def _read(path: str, what: str, *stamp: int) -> str:
+    """`stamp` is only part of the cache's key, so that a file that has changed is read again."""
     with open(path, "rb") as file:
         return from_bytes(file.read(MOST_BYTES + 1), what)

@@ -43,7 +43,7 @@ PRESETS = {
     "pinterest": "1000x1500",
     "youtube": "1280x720",
 }
-LARGEST_PRINT = 45
+LARGEST_PRINT = 45  # with no unit, sides up to this may be meant in inches or centimetres, as may these posters'
 POSTERS = {(40, 50), (40, 60), (45, 60), (50, 50), (50, 70), (50, 75), (60, 60), (60, 80), (60, 90), (70, 100)}
 ICONS = (16, 24, 32, 40)  # a square with such a side is meant in pixels
 _LENGTH = r'(\d{1,9}(?:\.\d*|,\d\d?)?(?:e\+0?\d)?|\.\d+)(px|pt|mm|cm|inches|inch|in|")?'

@@ -91,7 +91,7 @@ class Arranger:
             return [fresh.updated(tiles={}, regions={})]
         if page.bleeds and len(page.photo_items) == 1:
             return [fresh.updated(layout="auto").on_tiles(WHOLE_CANVAS, self.design)]
-        if page.bleeds or not (same_cells or any(item.direction.locked for item in page.photo_items)):
+        if page.bleeds or not (same_cells or page.has_locks):
             fresh = fresh.with_leaf(extent="margins", window=WHOLE)
             page = page.updated(leaf=fresh.leaf)
         flowed = self._flowed(fresh, choices, position) if self.flows(page) and not same_cells else []
@@ -110,7 +110,9 @@ class Arranger:
         problem = self.problem(page, position, choices=choices, jitter=jitter)
         cells = page.tile_array() if same_cells else templates.tiles_for(page.layout, page.template, self.design.size)
         locked = {item.locked for item in problem.photos if item.locked}
-        taken = [*page.tiles.values(), *filter(None, [None if same_cells else page.title_tile])]
+        taken = list(page.tiles.values())
+        if page.title_tile and not same_cells:
+            taken.append(page.title_tile)
         free = merged(np.reshape([tile for tile in taken if tile not in locked], (-1, 4))) if locked else WHOLE_CANVAS
         layout = ("auto" if page.layout == "blend" else page.layout) if cells is None else cells
         if self.design.has_title_cell and not same_cells:

@@ -50,7 +50,7 @@ def bind(
     by_photo = {item.photo_id: item for item in items}
     photos = [arranger.photos[id] for id in sorted(by_photo)]
     list(each(np, _look_at, photos))
-    occasions = occasions_of(in_time_order(photos) if arranger.design.order == "time" else photos)
+    occasions = _occasions(arranger.design, photos)
     if pages and not min(2, len(items)) <= pages <= len(items):
         raise CollageError(
             f"Bad pages. {len(items)} photos make a book of {min(2, len(items))} to {len(items)} pages, not {pages}."
@@ -68,8 +68,12 @@ def bind(
 def more_pages(arranger: Arranger, items: Sequence[PhotoItem], ids: Iterator[int], first: int) -> list[Page]:
     """Return pages for further photos, of which the first will have this number."""
     photos, by_photo = [arranger.photos[item.photo_id] for item in items], {item.photo_id: item for item in items}
-    occasions = occasions_of(in_time_order(photos) if arranger.design.order == "time" else photos)
+    occasions = _occasions(arranger.design, photos)
     return _pages_of(arranger, by_photo, occasions, ids, None, None, may_spread=first % 2 == 1)
+
+
+def _occasions(design: Design, photos: Sequence[ScoredPhoto]) -> list[Occasion]:
+    return occasions_of(in_time_order(photos) if design.order == "time" else photos)
 
 
 def _pages_of(
@@ -119,9 +123,11 @@ def _cover(arranger: Arranger, items: dict[int, PhotoItem], occasions: list[Occa
     design, leaf = arranger.design, Leaf(number=0, extent="page")
     photos = [photo for occasion in occasions for photo in occasion.photos]
     directions = [items[photo.index].direction for photo in photos]
-    is_needed = np.array([len(occasion.photos) == 1 for occasion in occasions for _ in occasion.photos])
+    is_only_photo = np.array([len(occasion.photos) == 1 for occasion in occasions for _ in occasion.photos])
     is_directed = np.array([direction != Direction() for direction in directions])
-    merits = featuring.merits(photos) - is_needed - 2 * is_directed + 9 * np.array([each.cover for each in directions])
+    is_asked_for = np.array([direction.cover for direction in directions])
+    # The cover's photo is not shown inside, so an occasion's only photo, and one with a direction, are taken last.
+    merits = featuring.merits(photos) - is_only_photo - 2 * is_directed + 9 * is_asked_for
     best = np.argsort(-merits, kind="stable")[:COVERS_TRIED]
     best = best[merits[best] > merits.max() - 0.5]
     damages = np.array([featuring.bleeding_damage(design, items[photos[at].index], photos[at], leaf) for at in best])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from collage.layout.flow import Wishes
+from collage.layout.tiles import WHOLE_CANVAS
 from collage.options import Design
 from collage.pages import captioning, picking
 from collage.pages.fitting import UNNOTICED, content_of, plan_as_directed
@@ -33,7 +34,7 @@ def merits(photos: Sequence[ScoredPhoto]) -> np.ndarray:
 
 
 def wishes_of(design: Design, items: Sequence[PhotoItem], photos: Sequence[ScoredPhoto], page: float) -> Wishes:
-    """Take the area of a page within its margins."""
+    """Return the room that each photo deserves. `page` is the area within a page's margins, in pixels."""
     ranks = (merits(photos).argsort(kind="stable").argsort() + 0.5) / len(photos)
     weights = np.array([item.direction.weight for item in items])
     shares = np.interp(ranks, RANKS, SHARES)
@@ -54,7 +55,7 @@ def bleeding_damage(design: Design, item: PhotoItem, photo: ScoredPhoto, leaf: L
         return math.inf
     if photo.analysis.loss(extent[0] / extent[1]) > 1.5 * MOST_DAMAGE[leaf.extent]:
         return math.inf
-    page = Page(id=0, leaf=leaf, items=(item,)).on_tiles(np.array([[0.0, 0, 1, 1]]), design)
+    page = Page(id=0, leaf=leaf, items=(item,)).on_tiles(WHOLE_CANVAS, design)
     view = View.of(page, page.photo_items[0], design)
     content = content_of(photo, item.direction, view.visibility)
     _, warp, damage = plan_as_directed(content, item.direction, view.placement.size, carrier_of(page, item, design))
@@ -72,6 +73,7 @@ def bleeding_damage(design: Design, item: PhotoItem, photo: ScoredPhoto, leaf: L
 
 
 def _leeway(photo: ScoredPhoto) -> tuple[float, float]:
+    """Return a photo's row of `Wishes.leeway`."""
     found = photo.analysis.found
     boxes = np.vstack([found.heads, found.boxes[found.kinds != KINDS.index("object")]])
     if not len(boxes):

@@ -38,6 +38,7 @@ def as_asked(item: TextItem, design: Design) -> FreeText:
 
 
 def _share(size: int | str | None, design: Design) -> float | None:
+    """Return a type size over the canvas's short side. It is read as the option `title_size` is."""
     if size is None:
         return None
     try:

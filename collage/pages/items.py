@@ -63,7 +63,7 @@ class Placement(Checked):
         x, y, width, height = self.pixel_box
         left, top, right, bottom = window
         offset = complex(width * (left + right - 1), height * (top + bottom - 1)) / 2
-        middle = complex(x + width / 2, y + height / 2) + offset * 1j ** (self.angle / 90)
+        middle = complex(x + width / 2, y + height / 2) + offset * 1j ** (self.angle / 90)  # 1j is a quarter turn
         width_of_part, height_of_part = width * (right - left), height * (bottom - top)
         return self.in_box(
             (middle.real - width_of_part / 2, middle.imag - height_of_part / 2, width_of_part, height_of_part)

@@ -15,10 +15,8 @@ from collage.options.sites import OVERLAYS
 from collage.pages.leaves import Leaf
 
 Box = tuple[int, int, int, int]  # x, y, width, height
-TITLE_HEIGHT, TITLE_TYPE = (
-    0.1,
-    0.06,
-)  # of the side of a square as large as the canvas: a band for one line, and its type
+# A band for one line, and its type, over the side of a square as large as the canvas.
+TITLE_HEIGHT, TITLE_TYPE = 0.1, 0.06
 SUBTITLE = 0.45  # of the title's type size
 LINE, LETTER = 1.25, 0.56  # a line's height and a typical letter's width, in type sizes
 # A book's, as shares of the page's short side.

@@ -67,6 +67,10 @@ class Page(Checked):
         return self.has_template or self.layout == "grid"
 
     @property
+    def has_locks(self) -> bool:
+        return any(item.direction.locked for item in self.photo_items)
+
+    @property
     def may_overlap(self) -> bool:
         """Whether a photo may hide part of another."""
         cells = self.tiles or self.regions

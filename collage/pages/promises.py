@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from collage.errors import CollageError
 from collage.layout.weighted import outgrown
 from collage.pages.page import Page
 
@@ -41,3 +42,7 @@ def moved_locks(before: Page, after: Page) -> list[int]:
     locked = {item.id: before.cell_of(item) for item in before.photo_items if item.direction.locked}
     still = [item for item in after.photo_items if item.id in locked and item.direction.locked]
     return [item.photo_id for item in still if locked[item.id] != after.cell_of(item)]
+
+
+def lock_error(name: str) -> CollageError:
+    return CollageError(f"That would move {name}, which is locked. Unlock it first.")

@@ -79,7 +79,7 @@ def without(arranger: Arranger, page: Page, photo: int) -> Page:
     if not page.tiles:
         return rest
     locked = [item.direction.locked for item in items]
-    if page.handmade or any(item.direction.locked for item in rest.photo_items):
+    if page.handmade or rest.has_locks:
         closed = reshaping.without(page.tile_array(), at, locked)
         if closed is not None:
             smaller = rest.on_tiles(closed, arranger.design)

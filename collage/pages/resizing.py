@@ -115,7 +115,7 @@ def _with_other_sizes(arranger: Arranger, page: Page, at: int) -> list[Page]:
     found = []
     if not page.has_fixed_cells:
         problem = arranger.problem(page)
-        tiles = nudging.settled(problem, page.tile_array(), [at, at], page.hand_set)
+        tiles = nudging.settled(problem, page.tile_array(), [at, at], page.hand_set)  # twice round its sides
         tiles = nudging.with_weights_shown(problem, tiles, page.hand_set)
         found += [page.on_tiles(tiles, arranger.design)] if problem.fits(tiles) else []
     if page.layout != "grid":

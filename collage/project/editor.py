@@ -165,7 +165,8 @@ class Editor(PageEditor):
         pictures = {field: open_picture(options.pop(name)) for name, field in PICTURE_FIELDS.items() if name in options}
         gaps_for = CollageOptions.checked(gaps_for=options.pop("gaps_for", None)).gaps_for
         design = Design.checked(**styles.overridden(dict(old.design), options))
-        fonts_of(design), output_profile(design.profile)  # which refuse a bad file
+        fonts_of(design)  # this and the next are called only to refuse a bad file
+        output_profile(design.profile)
         design = design.thinned(gaps_for, max(len(page.photo_items) for page in old.pages))
         changed = dataclasses.replace(old.with_design(design), files=old.files + files, **pictures)  # type: ignore[arg-type]
         new = restyled(changed, old.design, options)

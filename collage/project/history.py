@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from collage.errors import CollageError
 from collage.pages.books import rebound
-from collage.pages.promises import moved_locks, reconciled
+from collage.pages.promises import lock_error, moved_locks, reconciled
 from collage.project.project import Project
 
 STEPS = 100
@@ -40,8 +40,9 @@ class History:
             before = earlier.get(page.id)
             if before and before.layout == "pile":  # its prints' places are in pixels
                 before = before.on_canvas(self.project.design, project.design)
-            for photo in moved_locks(before, page) if before else ():
-                raise self._locked(photo)
+            moved = moved_locks(before, page) if before else []
+            if moved:
+                raise self._locked(moved[0])
             pages.append(page if page is before else reconciled(before, page))
         shown = {item.photo_id for page in pages for item in page.photo_items}
         if not shown:
@@ -55,7 +56,7 @@ class History:
         )
 
     def _locked(self, photo: int) -> CollageError:
-        return CollageError(f"That would move {self.project.photos[photo].name}, which is locked. Unlock it first.")
+        return lock_error(self.project.photos[photo].name)
 
     def _with_ids_spent(self, project: Project) -> Project:
         """An id that an undone step gave out is never given out again."""

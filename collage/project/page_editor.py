@@ -115,10 +115,8 @@ class PageEditor(History):
     def place_text(self, id: int, across: float = 0, down: float = 0, angle: float = 0, scale: float = 1) -> None:
         """Move a text by fractions of the canvas, turn it by further degrees clockwise, and resize it."""
         page, item = self._text(id)
-        placement, style = (
-            prints.adjusted(item.placement, self.project.design, (across, down), angle, scale),
-            item.style,
-        )
+        placement = prints.adjusted(item.placement, self.project.design, (across, down), angle, scale)
+        style = item.style
         if style.size:
             style = style.changed(size=min(max(style.size * placement.box[2] / item.placement.box[2], 0.001), 1))
         self._set(page.with_item(item.model_copy(update={"placement": placement, "style": style})))

@@ -54,9 +54,8 @@ class Project:
     paged: bool = False  # it was arranged with `per_page`, so it is a book even if it has one page
     exact_lengths: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Design.resized`
     logo: Photo | None = None
-    _known: dict[Any, Any] = field(
-        default_factory=dict, init=False, repr=False
-    )  # its twins, warnings and planned pages
+    # A cache of its twins, warnings and planned pages.
+    _known: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def is_book(self) -> bool:
@@ -96,7 +95,7 @@ class Project:
     def alternatives(self, count: int = 4, page: int = 0) -> list["Project"]:
         """Return up to `count` distinct good layouts of a page, the best first. Locked cells stay."""
         now = self.pages[page]
-        same_cells = now.has_fixed_cells and any(item.direction.locked for item in now.photo_items)
+        same_cells = now.has_fixed_cells and now.has_locks
         best, *others = self.arranger.layouts(now, count, same_cells=same_cells)
         return [self.with_pages(other) for other in (best, *others) if other is best or keeps_weights(now, other)]
 

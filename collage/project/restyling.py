@@ -14,7 +14,7 @@ from collage.pages.arranging import Arranger
 from collage.pages.items import UNPLACED, PhotoItem
 from collage.pages.page import Page
 from collage.pages.prints import refitted
-from collage.pages.promises import outgrown_photos
+from collage.pages.promises import keeps_weights, lock_error, outgrown_photos
 from collage.project.project import Project
 
 RESHAPED = 0.04  # log of the change in the canvas's shape that photos no longer absorb unseen
@@ -71,7 +71,7 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
     same_layout = (
         (wanted.layout, wanted.template) == (page.layout, page.template) and bool(page.tiles) and not changes_title_cell
     )
-    same_cells = same_layout and page.has_fixed_cells and any(item.direction.locked for item in page.photo_items)
+    same_cells = same_layout and page.has_fixed_cells and page.has_locks
     position = "near" if page.handmade and new.placement == old.placement else "anywhere"
     if (
         wanted != page
@@ -89,7 +89,7 @@ def _restyled(project: Project, page: Page, old: Design, asked: Collection[str])
     if follows_canvas and not page.handmade and _is_reshaped(page, old, new):
         with suppress(CollageError):  # locks may leave no other layout, and the present one still serves
             other = arranger.layouts(page, same_cells=same_cells)[0]
-            return other if outgrown_photos(other) <= outgrown_photos(page) else page
+            return other if keeps_weights(page, other) else page
     return page
 
 
@@ -97,8 +97,7 @@ def _cleared(project: Project, page: Page) -> Page:
     """Take every photo from its place, for a layout that has other kinds of cells."""
     for item in page.photo_items:
         if item.direction.locked:
-            name = project.photos[item.photo_id].name
-            raise CollageError(f"That would move {name}, which is locked. Unlock it first.")
+            raise lock_error(project.photos[item.photo_id].name)
     items = project.arranger.in_order([item.at(UNPLACED) for item in page.photo_items])
     return page.with_photo_items(items).updated(tiles={}, regions={}, handmade=False)
 

@@ -18,7 +18,10 @@ def fits(block: Block, height: float, size: float) -> bool:
 
 
 def shrunk_to_fit(block: Block, room: tuple[float, float], size: float) -> tuple[Block, float]:
-    """Return it wrapped, and the largest type size up to `size` at which it fits. Words break only to spare a third."""
+    """Return it wrapped, and the largest type size up to `size` at which it fits.
+
+    Words break only once the type has shrunk to a third.
+    """
     width, height = room
     size = min(size, height / block.extent[1])
     smallest_unbroken = size / 3

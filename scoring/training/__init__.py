@@ -1,1 +1,1 @@
-"""Train the heads: ``python -m scoring.training DATA_FOLDER``."""
+"""Train the network: ``python -m scoring.training --data DATA -o FOLDER``."""

@@ -45,10 +45,8 @@ def read_ratings(path: Path) -> Ratings:
     ticks = np.full((len(photos), len(raters), len(ATTRIBUTES)), np.nan)
     for line, row in rows.items():
         where, at = f"{path.name}, line {line}", (photo_at[row["photo"]], rater_at[row["rater"]])
-        carrier, grade = (
-            RANKED_CARRIERS.index(_one_of(row["carrier"], RANKED_CARRIERS, where)),
-            _one_of(row["grade"], GRADES, where),
-        )
+        carrier = RANKED_CARRIERS.index(_one_of(row["carrier"], RANKED_CARRIERS, where))
+        grade = _one_of(row["grade"], GRADES, where)
         if not (path.parent / row["photo"]).is_file():
             raise RatingsError(f"{where}: there is no photo at {path.parent / row['photo']}.")
         if not np.isnan(grades[*at, carrier]) and grades[*at, carrier] != GRADES[grade]:

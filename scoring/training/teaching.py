@@ -51,9 +51,8 @@ def teach_detections(examples: Sequence[Example], device: torch.device) -> None:
         ):
             confidence, classes = logits.softmax(1)[:, :-1].max(1)
             sure = confidence > SURE_DETECTION
-            boxes = torch.cat([middles[:, :2] - middles[:, 2:] / 2, middles[:, :2] + middles[:, 2:] / 2], 1)[
-                sure
-            ].numpy()
+            corners = torch.cat([middles[:, :2] - middles[:, 2:] / 2, middles[:, :2] + middles[:, 2:] / 2], 1)
+            boxes = corners[sure].numpy()
             _teach_things(example.labels, [model.config.id2label[index] for index in classes[sure].tolist()], boxes)
 
 
