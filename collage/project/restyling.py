@@ -106,8 +106,8 @@ def _in_layout(project: Project, page: Page) -> Page:
     """In a book, a template goes to the pages that it fits, and the others are mosaics."""
     design = project.design
     template = templates.tiles_for(design.layout, design.template, design.size)
-    counts = {len(each.photo_items) for each in project.pages}
-    if template is not None and len(template) in counts and len(template) != len(page.photo_items):
+    room = None if template is None else len(template) - design.has_title_cell
+    if room != len(page.photo_items) and any(room == len(each.photo_items) for each in project.pages):
         return page.with_layout("auto")
     return page.with_layout(design.layout, design.template)
 

@@ -205,3 +205,10 @@ def test_pages_are_added_moved_and_deleted_and_a_photo_moves_between_them(album,
     editor.delete_page()
     with pytest.raises(collage.CollageError, match="at least one photo"):
         editor.delete_page()
+
+
+def test_a_template_goes_to_the_pages_that_it_fits_with_their_title(album):
+    editor = collage.Editor(collage.arrange(album[:5], size=(900, 600), per_page=3, title="T", title_position="cell"))
+    editor.restyle(template="a b / c d")
+    full, short = editor.project.pages
+    assert areas(full.tile_array()) == pytest.approx([0.25] * 3) and full.title_tile and short.layout == "auto"
