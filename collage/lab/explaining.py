@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from carriers.warps import PadWarp
 from collage.pages.items import PhotoItem
 from collage.pages.views import window_of
@@ -55,7 +53,8 @@ def _why(planned: PlannedPage, item: PhotoItem) -> str:
 
 def _outcome(planned: PlannedPage, item: PhotoItem) -> str:
     fitted = planned.warp_of(item)
-    shown = float(np.prod(np.subtract(window_of(fitted.warp)[2:], window_of(fitted.warp)[:2])))
+    left, top, right, bottom = window_of(fitted.warp)
+    shown = (right - left) * (bottom - top)
     if isinstance(fitted.warp, PadWarp):
         return "; a soft fill beside it spares what a crop would cut"
     if fitted.faces_cut:

@@ -48,10 +48,8 @@ def with_window(photo: np.ndarray, window: Sequence[float]) -> np.ndarray:
 def with_numbers(image: np.ndarray, boxes: Sequence[tuple[int, Sequence[int]]]) -> np.ndarray:
     """Put a number at the foot of each box."""
     picture = Image.fromarray(np.ascontiguousarray(image))
-    draw, size = (
-        ImageDraw.Draw(picture),
-        max(10, round(0.16 * (picture.width * picture.height / max(len(boxes), 9)) ** 0.5)),
-    )
+    cell_side = (picture.width * picture.height / max(len(boxes), 9)) ** 0.5
+    draw, size = ImageDraw.Draw(picture), max(10, round(0.16 * cell_side))
     for number, (x, y, width, height) in boxes:
         middle = x + width / 2, y + height - min(size, height / 2)
         draw.circle(middle, 0.8 * size, "black")

@@ -82,7 +82,9 @@ class Study(NamedTuple):
         photos = {digest: photo_of(digest) for digest in dict.fromkeys(entry.photo for entry in self.entries)}
         stems = dict(zip(photos, _file_names(photo.name for photo in photos.values()), strict=True))
         raters = list(dict.fromkeys(entry.rater for entry in self.entries))
-        folders, grades, pairs = dict(zip(raters, _file_names(f"{rater}.x" for rater in raters), strict=True)), [], []
+        # The extension is there to be cut off, so that a dot in a rater's name stays.
+        folders = dict(zip(raters, _file_names(f"{rater}.x" for rater in raters), strict=True))
+        grades, pairs = [], []
         for rater, digest in dict.fromkeys(entry[1:3] for entry in self.entries):
             attributes = " ".join(self.attributes(rater, digest)) or "none"
             for carrier, grade in self.grades(rater, digest).items():
@@ -98,13 +100,14 @@ class Study(NamedTuple):
                 stem, picture = stems[digest], encode(small(photo), "jpg")
                 add_file(archive, f"images/{stem}.jpg", picture)
                 markers = [rater for rater in raters if self.by(rater, digest, "mark")]
-                regions = superpixels(photo) if markers else None
-                masks = {rater: self.marks(rater, digest, regions) for rater in markers if regions is not None}
+                if not markers:
+                    continue
+                regions = superpixels(photo)
+                masks = {rater: self.marks(rater, digest, regions) for rater in markers}
                 for rater, mask in masks.items():
                     add_file(archive, f"marks/{folders[rater]}/{stem}.png", _png(mask))
-                if masks:
-                    add_file(archive, f"ecssd/images/{stem}.jpg", picture)
-                    add_file(archive, f"ecssd/masks/{stem}.png", _png(np.rint(np.mean(list(masks.values()), 0))))
+                add_file(archive, f"ecssd/images/{stem}.jpg", picture)
+                add_file(archive, f"ecssd/masks/{stem}.png", _png(np.rint(np.mean(list(masks.values()), 0))))
 
 
 def small(photo: ScoredPhoto) -> np.ndarray:

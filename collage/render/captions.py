@@ -148,7 +148,7 @@ class _Setter:
         found = dict(zip(blocks, each(np, tried, blocks), strict=True))
         harms = np.array([[harm for harm, _ in row] for row in found.values()])
         costs = harms + RELUCTANCE * np.linspace(0, 3 if are_boxes else 1, len(places))
-        if are_boxes:
+        if are_boxes:  # all take one corner: the best on average, avoiding any where a label hides a head
             costs[:] = np.minimum(costs, 100).mean(0) + 10 * (harms >= HEAD).any(0)
         chosen = costs.argmin(1)
         if can_go_beneath and position == "auto" and (harms[:, chosen[0]] >= HEAD).any():

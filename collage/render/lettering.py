@@ -92,7 +92,7 @@ def _on_its_ground(canvas: Canvas, lettering: Lettering, chosen: tuple[int, ...]
     if is_even:
         wanted = dict.fromkeys(wanted, EVEN_CONTRAST)
     if chosen:
-        wanted = {chosen: CHOSEN_CONTRAST[not is_even]}
+        wanted = {chosen: CHOSEN_CONTRAST[0 if is_even else 1]}
     opacity, ink = min((_shade_for(ink, darkest, lightest, ratio), ink) for ink, ratio in wanted.items())
     if opacity > MOST_SHADE:
         ink = chosen or (BLACK if typical > LIGHT_GROUND else WHITE)
@@ -121,6 +121,7 @@ def _ground_of(canvas: Canvas, lettering: Lettering) -> np.ndarray:
 
 
 def _luminance(colours: np.ndarray) -> np.ndarray:
+    """Return WCAG 2's relative luminance, from 0 to 1, of sRGB colours from 0 to 255."""
     levels = colours / 255
     return np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) @ (0.2126, 0.7152, 0.0722)
 
@@ -141,6 +142,7 @@ def _shade_for(ink: tuple[int, ...], darkest: float, lightest: float, wanted: fl
         return 0.0
 
     def level(luminance: float) -> float:
+        """Return the sRGB level, from 0 to 1, of a grey this bright. Shades are mixed in those levels."""
         return 1.055 * max(luminance, 0.0031) ** (1 / 2.4) - 0.055
 
     if _is_light(ink):

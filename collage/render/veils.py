@@ -86,7 +86,7 @@ def _owners(copies: Sequence[_Copy], size: Size) -> np.ndarray:
     """Let each photo in turn take what it can gain by (an expansion move). Return the index shown at each pixel."""
     owners, costs = np.zeros(size[::-1], int), np.full(size[::-1], float(OUTSIDE))
     colours, subject = np.zeros((*size[::-1], 3), np.float32), np.zeros(size[::-1], np.float32)
-    for index, copy in [*enumerate(copies)] * 2:
+    for index, copy in [*enumerate(copies)] * 2:  # two rounds
         at = copy.window
         is_open = (owners[at] != index) & (costs[at] < OUTSIDE)
         steps = PATH + ACROSS_COLOURS * np.abs(colours[at] - copy.colours).sum(2)

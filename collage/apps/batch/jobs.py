@@ -94,7 +94,7 @@ class JobResult:
             return " ".join(f"failed: line {self.line}, {self.output or 'no output'}: {self.error}".split())
         skipped = "".join(f"; skipped {photo}" for photo in self.skipped)
         warnings = "".join(f"; warning: {warning}" for warning in self.warnings[:MOST_SHOWN])
-        more = f"; {len(self.warnings) - MOST_SHOWN} more warnings" * (len(self.warnings) > MOST_SHOWN)
+        more = f"; {len(self.warnings) - MOST_SHOWN} more warnings" if len(self.warnings) > MOST_SHOWN else ""
         return f"{self.status}: {self.output}, {self.seconds:.2f} s, damage {self.damage:.3f}{skipped}{warnings}{more}"
 
 
@@ -215,7 +215,7 @@ def _job(
 def _photos(field: Any, folder: Path) -> tuple[list[Path], set[Path]]:
     """Return a job's files, and those of them that it names itself rather than by a folder or a pattern."""
     names = [_path("photos", name) for name in (field if isinstance(field, list | tuple) else [field])]
-    photos = [source for source in expand(names, folder) if isinstance(source, Path)]  # earlier collages are not
+    photos = [source for source in expand(names, folder) if isinstance(source, Path)]  # leaves out earlier collages
     return photos, {photo for photo in photos if not isinstance(photo, FoundFile)}
 
 

@@ -115,8 +115,10 @@ def _make(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, machines: l
             job = waiting.popleft()
             for path in job.photos:
                 if path not in analyses:
-                    analyses[path] = (stamp := stamp_of(path)), pool.submit(work.analyse, stamp, machine)
-            stamps, futures = ([analyses[path][part] for path in job.photos] for part in (0, 1))
+                    stamp = stamp_of(path)
+                    analyses[path] = stamp, pool.submit(work.analyse, stamp, machine)
+            stamps = [analyses[path][0] for path in job.photos]
+            futures = [analyses[path][1] for path in job.photos]
             fingerprint = _fingerprint(job, stamps, machines)
             running[pool.submit(work.run, job, stamps, machine, *futures)] = job, fingerprint
             uses.subtract(job.photos)

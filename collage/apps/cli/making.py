@@ -194,8 +194,10 @@ def _directions(given: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def _write(projects: list["collage.Project"], target: "Target", design: "Design", progress: "Progress") -> None:
     for project, paths in zip(projects, target.save(projects, design, progress), strict=True):
-        count, pages = len(project.photos), f" on {len(project.pages)} pages" * (len(project.pages) > 1)
-        say(f"Wrote {paths[0]}{f' to {paths[-1]}' * (len(paths) > 1)}: {count} photo{'s' * (count != 1)}{pages}.")
+        files = f"{paths[0]} to {paths[-1]}" if len(paths) > 1 else paths[0]
+        photos = "1 photo" if len(project.photos) == 1 else f"{len(project.photos)} photos"
+        pages = f" on {len(project.pages)} pages" if len(project.pages) > 1 else ""
+        say(f"Wrote {files}: {photos}{pages}.")
     warn(warning for project in projects for warning in project.warnings_at(design))
     for plan in target.plans(len(projects)):
         say(f"Wrote {plan}.")

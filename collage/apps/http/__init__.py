@@ -1,1 +1,1 @@
-"""The HTTP API, and the server that it shares with the web app."""
+"""The HTTP API, and the guard and the timeouts that it shares with the web app."""

@@ -19,7 +19,7 @@ SMALL_PHOTO_PIXELS, SMALL_DRAWING = 300_000_000, 20_000_000
 
 
 def is_large(photos: Sequence[Photo], drawn_pixels: int = 0, pages: int = 1, texts: int = 0) -> bool:
-    """Raise `CollageError` if it is too much."""
+    """Tell whether a request counts as large work. Raise `CollageError` if it is too much."""
     if texts > MOST_TEXTS:
         raise CollageError(f"Bad texts. This server sets at most {MOST_TEXTS} in one request.")
     pixels = sum(math.prod(size_of(photo)) for photo in photos)

@@ -11,7 +11,7 @@ from collage.errors import CollageError
 from collage.options import Design, styles
 from collage.options.directions import MOST_WEIGHT
 from collage.pages import outlines
-from collage.pages.items import PhotoItem, Placement
+from collage.pages.items import PhotoItem
 from collage.project.editor import Editor
 
 BRUSH = 0.07  # radius, as a share of a photo's width on the page
@@ -111,19 +111,15 @@ def _apply_to_photo(editor: Editor, item: PhotoItem, action: Action) -> None:
             raise CollageError(f"There is no action {action.kind!r:.40}.")
 
 
-def photo_placement(editor: Editor, item: PhotoItem) -> Placement:
-    """Return where the photo itself lies, inside its border and above its caption."""
-    page, _ = editor.project.find(item.photo_id)
-    return editor.project.planned(page).planner.view_of(item).placement
-
-
 def _in_photo(editor: Editor, item: PhotoItem, points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     """Take points of the canvas to fractions of a photo's cell. The right half of a spread is one page further on."""
-    placement, design = photo_placement(editor, item), editor.project.design
+    page, _ = editor.project.find(item.photo_id)
+    placement = editor.project.planned(page).planner.view_of(item).placement  # inside its border, above its caption
+    design = editor.project.design
     if not points:
         return []
     pixels = np.array([points], float) * design.full_size
-    if item not in editor.current_page.items and editor.project.find(item.photo_id)[0].bleeds:
+    if item not in editor.current_page.items and page.bleeds:
         pixels[..., 0] += design.size[0]
     return [(x, y) for x, y in (outlines.in_item(placement, pixels)[0] / placement.size).tolist()]
 

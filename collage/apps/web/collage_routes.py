@@ -12,11 +12,11 @@ from starlette.concurrency import run_in_threadpool
 from carriers.methods.registry import CHOOSERS, NAMES
 from collage.apps.web import actions, intake, looks, pictures
 from collage.apps.web.actions import Action
-from collage.apps.web.desk import Desk
 from collage.apps.web.receiving import Announced, receive
+from collage.apps.web.routing import LASTING, desk_of, locker_of
 from collage.apps.web.saved_collage import SavedCollage
-from collage.apps.web.state import in_plain_words, state_of
-from collage.apps.web.store import KEPT_FOR, RECORD, Gone, Locker
+from collage.apps.web.state import in_plain_words, state_of, why_refused
+from collage.apps.web.store import KEPT_FOR, RECORD, Gone
 from collage.errors import CollageError
 from collage.options import styles
 from collage.options.directions import MOST_ZOOM
@@ -31,7 +31,6 @@ from scoring import ModelError
 
 MOST_WAITING = 2 * MOST_PHOTOS  # files, of which some may be videos and the like
 STALE = "This collage was changed in another tab, so that was not done. It is up to date now: try again."
-LASTING = {"Cache-Control": "private, max-age=3600"}
 CHOICES = {
     "kinds": list(looks.KINDS),
     "styles": list(styles.built_in()),
@@ -43,14 +42,6 @@ CHOICES = {
 }
 
 router = APIRouter()
-
-
-def desk_of(request: Request) -> Desk:
-    return request.app.state.desk
-
-
-def locker_of(request: Request) -> Locker:
-    return desk_of(request).locker(request.cookies)
 
 
 def _saved(request: Request, id: str) -> SavedCollage:
@@ -108,7 +99,7 @@ def act(saved: Saved, action: Action) -> dict[str, Any]:
         except Gone:
             raise
         except (ValueError, TypeError, ModelError) as error:
-            refusal = in_plain_words(error) if isinstance(error, CollageError | ModelError) else "That cannot be done."
+            refusal = why_refused(error)
         return state_of(saved, page) | {"refusal": refusal}
 
 
@@ -166,16 +157,14 @@ def prepare_shuffle(saved: Saved, page: int) -> None:
 
 @router.get("/collages/{id}/cover")
 def cover(request: Request, id: str, revision: int) -> Response:
-    """It is kept on disk, so that the start screen need not open every collage."""
+    """It is kept on disk, so that the start screen need not open every collage. `revision` only varies the address."""
     saved = _saved(request, id)
     name = f"cover-{saved.record.revision}"
     if not (saved.folder / name).exists():
         data, _ = pictures.encoded(saved.editor(None).project.preview(pictures.THUMBNAIL_SIDE).image[..., :3])
-        with saved.locker.lock:
+        with saved.writing():
             for older in saved.folder.glob("cover-*"):
                 older.unlink()
-            if saved.is_discarded:
-                raise Gone
             saved.locker.write(saved.name_of(name), data)
     return Response((saved.folder / name).read_bytes(), media_type="image/jpeg")
 
@@ -211,9 +200,7 @@ def prepare_download(saved: Saved, kind: Annotated[str, Body(embed=True)]) -> di
         saved.locker.store.count(file.tell())
         file.close()
         name = f"{secrets.token_hex(8)}.{kind}"
-        with saved.locker.lock:
-            if saved.is_discarded:
-                raise Gone
+        with saved.writing():
             os.replace(path, saved.locker.made(saved.name_of("downloads")) / name)
     return {"file": name, "warnings": [] if is_bundle else list(map(in_plain_words, project.warnings))}
 

@@ -20,11 +20,8 @@ from collage.errors import CollageError
 from collage.options import MachineOptions
 
 MOST_OPEN, MOST_COLLAGES = 12, 200  # in memory, and for one browser
-IDLE, ROUND, TIDYING = (
-    600,
-    30,
-    3600,
-)  # seconds: until unused work is closed, between checks, and between sweeps of the disk
+IDLE = 600  # seconds until unused work is closed
+ROUND, TIDYING = 30, 3600  # seconds between checks for such work, and between sweeps of the disk
 COLLAGE_ID = re.compile(r"[0-9a-f]{16}")
 Kind = TypeVar("Kind", bound=Work[Any])
 
@@ -83,7 +80,7 @@ class Desk:
             if work:
                 work.is_discarded = True  # for the requests that still hold it
             locker.delete(id)
-        del work
+        del work  # or this last reference would keep its memory
         give_memory_back()
 
     def keep_tidy(self) -> None:

@@ -35,6 +35,7 @@ def start_with_samples(saved: SavedCollage, tab: str, key: str) -> None:
 def take(saved: SavedCollage, tab: str, key: str) -> None:
     """Photos that cannot be added just now stay in the queue. Any other file that is refused is named, and dropped."""
     notices: list[str] = []
+    # A project goes first, then the photos of each page together, then every other file by itself.
     in_order = sorted(saved.record.waiting, key=lambda upload: (upload.role != "project", upload.role != "photos"))
     for (role, _), group in itertools.groupby(in_order, lambda u: (u.role, u.page if u.role == "photos" else u.key)):
         uploads, project = list(group), None

@@ -2,22 +2,22 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Response
 
 import collage
 from carriers.sizes import Size, fit_within
 from collage.apps.limits import check_canvas
-from collage.apps.web.collage_routes import desk_of, locker_of
-from collage.apps.web.receiving import Announced, receive
+from collage.apps.web.routing import opener, router_with_uploads
 from collage.apps.web.work import File, Record, Upload, Work
 from collage.errors import CollageError
 from collage.lab.comparison import TILE_SIDE, Comparison
 from collage.lab.report import damage_record
-from collage.photos.album import Progress, ScoredPhoto, no_progress
+from collage.photos.album import Progress, no_progress
 from collage.photos.samples import sample_photos
 from collage.render.encoding import encode
 
 _UPRIGHT = {"1:3": 1 / 3, "1:2": 1 / 2, "9:16": 9 / 16, "2:3": 2 / 3, "3:4": 3 / 4, "1:1": 1.0}
+# Those, and then each on its side, from the narrowest to the widest.
 RATIOS = _UPRIGHT | {":".join(name.split(":")[::-1]): 1 / ratio for name, ratio in reversed(_UPRIGHT.items())}
 MOST_OWN = 20  # uploaded photos; older ones give way
 
@@ -37,9 +37,9 @@ class SavedLab(Work[LabRecord]):
     def on_receiving(self, upload: Upload) -> dict[str, object]:
         if upload.role == "result" and self.record.photo:
             result = self.locker.photo(upload.file.digest, upload.file.name)
-            [damage] = collage.assess_damage(self.photo(self.record.photo), [result], **dict(self.machine))
+            [damage] = collage.assess_damage(self.scored_one(self.record.photo), [result], **dict(self.machine))
             return {"assessed": damage_record(upload.file.name, damage), "digests": self.record.digests}
-        self.photo(upload.file)
+        self.scored_one(upload.file)  # refuses a file that is no photo
         own = list(dict.fromkeys([upload.file, *self.record.own]))
         digests = (self.record.digests - {file.digest for file in own[MOST_OWN:]}) | {upload.file.digest}
         return {"own": own[:MOST_OWN], "photo": upload.file, "assessed": {}, "digests": digests}
@@ -59,19 +59,14 @@ class SavedLab(Work[LabRecord]):
     def samples(self) -> list[File]:
         return self.keep_samples(sample_photos())
 
-    def photo(self, file: File) -> ScoredPhoto:
-        [found] = self.scored([file])
-        if not isinstance(found, ScoredPhoto):
-            raise CollageError(f"{found.reason.capitalize()}.")
-        return found
-
     def comparison(self, progress: Progress = no_progress) -> Comparison:
         """Return every carrier's result for the present settings, at the size of the screen."""
         self.forget_deleted()
         record = self.record
         if record.photo is None:
             raise CollageError("Choose a photo first.")
-        photo, asked, latest = self.photo(record.photo), (record.photo, record.ratio, record.importance), self._latest
+        photo = self.scored_one(record.photo)
+        asked, latest = (record.photo, record.ratio, record.importance), self._latest
         if latest is None or latest[0] != asked:
             size = cut_to(fit_within(photo.analysis.size, TILE_SIDE), record.ratio)
             found = collage.compare(photo, size, importance=record.importance, progress=progress, **dict(self.machine))
@@ -84,19 +79,8 @@ def cut_to(size: Size, ratio: str) -> Size:
     return max(1, min(size[0], round(size[1] * RATIOS[ratio]))), max(1, min(size[1], round(size[0] / RATIOS[ratio])))
 
 
-router = APIRouter(prefix="/lab")
-
-
-def _saved(request: Request) -> SavedLab:
-    return desk_of(request).work(SavedLab, locker_of(request), "lab")
-
-
-Saved = Annotated[SavedLab, Depends(_saved)]
-
-
-@router.put("/uploads")
-async def upload(request: Request, saved: Saved, announced: Announced) -> None:
-    await receive(request, saved, announced)
+router = router_with_uploads(SavedLab, "lab")
+Saved = Annotated[SavedLab, Depends(opener(SavedLab, "lab"))]
 
 
 @router.get("/results/{name}.png")

@@ -54,7 +54,8 @@ def versions(project: Project) -> list[str]:
     for page, before in zip(project.pages, (None, *project.pages), strict=False):
         originals = [project.photos[item.photo_id].original for item in page.photo_items]
         text = base + page.model_dump_json() + str([(photo.digest(), photo.turn) for photo in originals])
-        text += found[-1] if before and before.bleeds and not originals else ""
+        if before and before.bleeds and not originals:  # it may show the right half of that page's photo
+            text += found[-1]
         found.append(hashlib.sha256(text.encode()).hexdigest()[:16])
     return found
 

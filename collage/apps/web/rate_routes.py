@@ -5,12 +5,11 @@ import io
 import secrets
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from collage.apps.web import pictures
-from collage.apps.web.collage_routes import LASTING, desk_of, locker_of
-from collage.apps.web.receiving import Announced, receive
+from collage.apps.web.routing import LASTING, desk_of, locker_of, opener, router_with_uploads
 from collage.apps.web.state import in_plain_words
 from collage.apps.web.work import File, Record, Upload, Work, file_of
 from collage.errors import CollageError
@@ -44,9 +43,7 @@ class SavedStudy(Work[StudyRecord]):
         return Study(self.record.entries)
 
     def on_receiving(self, upload: Upload) -> dict[str, object]:
-        [photo] = self.scored([upload.file])
-        if not isinstance(photo, ScoredPhoto):
-            raise CollageError(f"{photo.reason.capitalize()}.")
+        self.scored_one(upload.file)  # refuses a file that is no photo
         return self.with_photos([upload.file])
 
     def with_photos(self, files: list[File]) -> dict[str, object]:
@@ -79,19 +76,8 @@ class Said(BaseModel):
     point: tuple[Share, Share] = (0, 0)
 
 
-router = APIRouter(prefix="/study")
-
-
-def _saved(request: Request) -> SavedStudy:
-    return desk_of(request).work(SavedStudy, locker_of(request), "study")
-
-
-Saved = Annotated[SavedStudy, Depends(_saved)]
-
-
-@router.put("/uploads")
-async def upload(request: Request, saved: Saved, announced: Announced) -> None:
-    await receive(request, saved, announced)
+router = router_with_uploads(SavedStudy, "study")
+Saved = Annotated[SavedStudy, Depends(opener(SavedStudy, "study"))]
 
 
 @router.delete("")
@@ -127,12 +113,13 @@ def _changes(request: Request, saved: SavedStudy, said: Said, rater: str) -> dic
             return saved.with_photos(files) | {"digests": saved.record.digests | {file.digest for file in files}}
         case "undo":
             own = [at for at, entry in enumerate(entries) if entry.rater == rater]
-            return (
-                {"entries": entries[: own[-1]] + entries[own[-1] + 1 :], "photo": entries[own[-1]].photo} if own else {}
-            )
+            if not own:
+                return {}
+            last = own[-1]
+            return {"entries": entries[:last] + entries[last + 1 :], "photo": entries[last].photo}
     if len(entries) >= MOST_ENTRIES:
         raise CollageError("The study is full. Export it, and start another.")
-    saved.photo(said.photo)
+    saved.photo(said.photo)  # refuses one that is not in the study
     entry = _entry(saved, said, rater)
     return {"entries": [*entries, entry]} if entry else {}
 
@@ -146,16 +133,16 @@ def _entry(saved: SavedStudy, said: Said, rater: str) -> Entry | None:
         return Entry("attributes", rater, photo, tuple(name for name in ATTRIBUTES if name in ticked))
     if said.kind == "vote" and said.round == len(study.by(rater, photo, "vote", "tie")):
         pair = saved.pair(rater, photo, said.round)
-        return Entry(
-            "tie" if said.value == "same" else "vote", rater, photo, tuple(pair[:: -1 if said.value == "B" else 1])
-        )
+        winner_first = pair[::-1] if said.value == "B" else pair
+        return Entry("tie" if said.value == "same" else "vote", rater, photo, tuple(winner_first))
     return Entry("mark", rater, photo, said.point) if said.kind == "mark" else None
 
 
 def _state(saved: SavedStudy) -> dict[str, Any]:
     record, study = saved.record, saved.study
-    rater, photo = study.spelling_of(record.rater), record.photo if record.photo in record.photos else ""
-    photo, own = photo or next(iter(record.photos), ""), [entry for entry in record.entries if entry.rater == rater]
+    rater = study.spelling_of(record.rater)
+    photo = record.photo if record.photo in record.photos else next(iter(record.photos), "")
+    own = [entry for entry in record.entries if entry.rater == rater]
     grades, touched = study.grades(rater, photo), {entry.photo for entry in own}
     return {
         "rater": record.rater,
@@ -164,7 +151,7 @@ def _state(saved: SavedStudy) -> dict[str, Any]:
         "grades": [grades.get(carrier) for carrier in RANKED_CARRIERS],
         "attributes": study.attributes(rater, photo),
         "round": len(study.by(rater, photo, "vote", "tie")),
-        "marks": str(hash(tuple(study.by(rater, photo, "mark")))),
+        "marks": str(hash(tuple(study.by(rater, photo, "mark")))),  # gives their picture a new address when they change
         "canUndo": bool(own),
         "tally": list(study.tally().items()),
         "choices": {"grades": list(GRADES), "attributes": ATTRIBUTES},

@@ -70,7 +70,7 @@ class SavedCollage(Work[CollageRecord]):
         with self._shuffling:
             if self._shuffled is None or self._shuffled[0] != asked:
                 editor.shuffle()
-                editor.project.warnings_at(editor.project.design, editor.page)
+                editor.project.warnings_at(editor.project.design, editor.page)  # plans the page, and keeps that
                 self._shuffled = asked, editor.project
             return self._shuffled[1]
 
@@ -88,9 +88,8 @@ class SavedCollage(Work[CollageRecord]):
         record = self.record
         text = plans.to_json(project.to_plan(warps=False), lambda photo: (photo.name, photo.digest())).encode()
         self.locker.store.check_room(len(text))
-        with self.locker.lock:
-            if not self.is_discarded:
-                self.locker.write(self.name_of(f"steps/{record.revision + 1}.json"), text)
+        with self.writing():
+            self.locker.write(self.name_of(f"steps/{record.revision + 1}.json"), text)
         steps = [*record.steps[: record.at + 1][-STEPS:], record.revision + 1]
         self._show(project, tab, key, steps=steps, at=len(steps) - 1, **changes)
         for dropped in set(record.steps) - set(steps):

@@ -8,6 +8,7 @@ import numpy as np
 from collage.apps.web import looks, pictures
 from collage.apps.web.actions import BRUSH
 from collage.apps.web.saved_collage import SavedCollage
+from collage.errors import CollageError
 from collage.layout.tiles import travel
 from collage.options import embedded, templates
 from collage.options.layouts import LAYOUTS, OVERLAPPING
@@ -18,6 +19,7 @@ from collage.pages.views import window_of
 from collage.project.editor import Editor
 from collage.project.warnings import CollageWarning
 from collage.render.planning import PlannedPage
+from scoring import ModelError
 
 OWN = "your own"  # in place of a file that the design holds
 _FOR_PROGRAMMERS = {  # what the engine says, and what a visitor can act on
@@ -39,6 +41,11 @@ def in_plain_words(message: object) -> str:
     return text
 
 
+def why_refused(error: Exception) -> str:
+    """Only the errors that were written for users are shown to a visitor."""
+    return in_plain_words(error) if isinstance(error, CollageError | ModelError) else "That cannot be done."
+
+
 def state_of(saved: SavedCollage, page: int | None) -> dict[str, Any]:
     """Describe a collage, with the page of this id open, and in a book the one that faces it."""
     record = saved.record
@@ -49,11 +56,10 @@ def state_of(saved: SavedCollage, page: int | None) -> dict[str, Any]:
     editor = saved.editor(page)
     project, index, versions = editor.project, editor.page, pictures.versions(editor.project)
     design, count = project.design, len(editor.current_page.photo_items)
-    shown = (
-        [at for at in (index // 2 * 2, index // 2 * 2 + 1) if at < len(versions)]
-        if design.book and index > 1
-        else [index]
-    )
+    shown = [index]
+    if design.book and index > 1:  # the cover and page 1 face nothing
+        left = index - index % 2
+        shown = [at for at in (left, left + 1) if at < len(versions)]
     settings = design.model_dump(exclude={"template"})
     settings |= {name: OWN for name, value in settings.items() if embedded.is_embedded(value)}
     settings |= {"shape": OWN} if is_outline(design.shape) else {}
@@ -65,7 +71,7 @@ def state_of(saved: SavedCollage, page: int | None) -> dict[str, Any]:
         "layouts": list(dict.fromkeys([*LAYOUTS, *OVERLAPPING, *fitting, editor.current_page.layout])),
         "has": {"background_photo": bool(project.background), "logo": bool(project.logo)},
         "photos": len(project.photos),
-        "sample": "".join(photo.digest()[:4] for photo in photos),
+        "sample": "".join(photo.digest()[:4] for photo in photos),  # varies the addresses of the looks' thumbnails
         "canUndo": record.at > 0,
         "canRedo": record.at < len(record.steps) - 1,
         "aspect": design.full_size[0] / design.full_size[1],

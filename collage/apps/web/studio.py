@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from collage.apps.shortages import shortage_behind
 from collage.apps.web import collage_routes, lab_routes, rate_routes
 from collage.apps.web.desk import Desk
-from collage.apps.web.state import in_plain_words
+from collage.apps.web.state import why_refused
 from collage.apps.web.store import Full, Gone
 from collage.errors import CollageError
 from scoring import ModelError
@@ -41,7 +41,7 @@ def create_studio(desk: Desk) -> FastAPI:
 
 
 async def _explained(request: Request, error: Exception) -> Response:
-    detail = in_plain_words(error) if isinstance(error, CollageError | ModelError) else "That cannot be done."
+    detail = why_refused(error)
     if isinstance(error, FileNotFoundError):  # it was discarded while this request ran
         return await _explained(request, Gone())
     status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 422)

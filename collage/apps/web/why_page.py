@@ -72,7 +72,9 @@ def show(desk: Desk, locker: Locker) -> None:
 
 
 def _page_name(project: Project, index: int) -> str:
-    return f"Page {index + 1}" if not project.design.book else f"Page {index}" if index else "Cover"
+    if not project.design.book:
+        return f"Page {index + 1}"
+    return f"Page {index}" if index else "Cover"
 
 
 def _in_reading_order(page: Page) -> list[PhotoItem]:
@@ -176,6 +178,7 @@ def _fillings(editor: Editor) -> None:
     if not choices or len(page.photo_items) < 2:
         st.info("This page has no cells that could be filled another way.")
         return
+    # The cells whose shapes differ most are chosen to begin with.
     varieties = [
         0 if tiles is None else np.log(np.divide(*(tiles[:, 2:] - tiles[:, :2]).T)).std() for tiles in choices.values()
     ]

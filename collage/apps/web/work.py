@@ -2,12 +2,15 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
 from collage.apps.web.store import RECORD, Gone, Locker
+from collage.errors import CollageError
 from collage.options import MachineOptions
 from collage.photos.album import ScoredPhoto, Skipped, sort_out
 
@@ -60,21 +63,25 @@ class Work(Generic[Kept]):
     def name_of(self, file: str) -> str:
         return f"work/{self.id}/{file}"
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the locker's lock, or raise `Gone`: a write after discarding would bring the folder back."""
+        with self.locker.lock:
+            if self.is_discarded:
+                raise Gone
+            yield
+
     def commit(self, key: str = "", **changes: object) -> None:
         if key:
             changes["keys"] = [*self.record.keys[1 - REMEMBERED_KEYS :], key]
         record = self.record.model_copy(update=changes)
-        with self.locker.lock:
-            if self.is_discarded:
-                raise Gone
+        with self.writing():
             self.locker.write(self.name_of(RECORD), record.model_dump_json().encode())
         self.record = record
 
     def receive(self, draft: Path, upload: Upload) -> None:
         """Keep an uploaded file, and note it."""
-        with self.lock, self.locker.lock:
-            if self.is_discarded:
-                raise Gone
+        with self.lock, self.writing():
             if upload.key not in self.record.keys:
                 self.locker.keep(draft, upload.file.digest)
                 needed: dict[str, object] = {"digests": self.record.digests | {upload.file.digest}}
@@ -97,6 +104,13 @@ class Work(Generic[Kept]):
         for found in every:
             self._scored[new[found.index]] = found
         return [self._scored[file] for file in files]
+
+    def scored_one(self, file: File) -> ScoredPhoto:
+        """Raise `CollageError`, with the reason, if the file cannot be used as a photo."""
+        [found] = self.scored([file])
+        if not isinstance(found, ScoredPhoto):
+            raise CollageError(f"{found.reason.capitalize()}.")
+        return found
 
 
 def file_of(photo: ScoredPhoto) -> File:

@@ -1,5 +1,6 @@
 // Make elements. Text is only ever set as text, so no name or caption can become markup.
 
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 export const percent = (fraction) => `${100 * fraction}%`;
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const capital = (text) => text[0].toUpperCase() + text.slice(1).replaceAll("_", " ");

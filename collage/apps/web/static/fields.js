@@ -118,8 +118,9 @@ export class Fields {
     const made = h(name);
     this.#showers.push(() => {
       const wanted = children();
-      if (wanted.map((child) => child.textContent ?? child).join() !== made.listed) made.replaceChildren(...wanted);
-      made.listed = wanted.map((child) => child.textContent ?? child).join();
+      const listed = wanted.map((child) => child.textContent ?? child).join();
+      if (listed !== made.listed) made.replaceChildren(...wanted);
+      made.listed = listed;
     });
     return made;
   }

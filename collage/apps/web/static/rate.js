@@ -1,12 +1,11 @@
 // The Rate page. Every click is saved at once, under the name that is in the box at that moment.
 
-import { button, capital, careful, clamp, counted, h, percent, refill, save } from "./dom.js";
+import { ARROWS, button, capital, careful, clamp, counted, h, pause, percent, refill, save } from "./dom.js";
 import { ask, kept, Link, ROOT } from "./link.js";
 import { Messages } from "./messages.js";
 import { acceptDrops, chooser, Uploads } from "./uploads.js";
 
 const TOOLS = ["Grade", "Blind pairs", "Mark what matters", "Results"];
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LOOKING = 500; // milliseconds for which a new pair takes no vote, so that a double click is one
 
 export function mount(root) {
@@ -136,7 +135,7 @@ class RatePage {
     const vote = (label, value) => this.keyed(label, () => this.send("vote", { value, round, photo }), { disabled: true });
     const buttons = [vote("A is better", "A"), vote("B is better", "B"), vote("No difference", "same")];
     const hadFocus = this.work.getRootNode().activeElement?.dataset.key;
-    Promise.allSettled([...images.map((image) => image.decode()), new Promise((done) => setTimeout(done, LOOKING))]).then(() => {
+    Promise.allSettled([...images.map((image) => image.decode()), pause(LOOKING)]).then(() => {
       for (const each of buttons) each.disabled = false;
       if (!this.work.getRootNode().activeElement) buttons.find((each) => each.dataset.key === hadFocus)?.focus();
     });

@@ -1,11 +1,10 @@
 // One page of the picture. It draws what the server sends and reports gestures; every decision is the server's.
 // A gesture shows at once, as a ghost, which stays until the server's picture has taken its place.
 
-import { boxStyle, clamp, h, percent, refill } from "./dom.js";
+import { ARROWS, boxStyle, clamp, h, percent, refill } from "./dom.js";
 import { follow, isGesturing } from "./gestures.js";
 import { ROOT } from "./link.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOMS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
 const TURNS = { "[": -4, "]": 4 };
 const SIDE_STEP = 200; // pixels; the picture is drawn no larger than the screen shows it
@@ -149,9 +148,8 @@ export class Sheet {
   #showHandles() {
     if (isGesturing()) return;
     this.items.querySelector(".frame")?.remove();
-    const movable = [...this.data.texts, ...(this.data.isFree && this.board.mode === "arrange" ? this.data.cells : [])];
-    const item = movable.find(({ id }) => id === this.board.selected);
-    if (!item) return;
+    const item = [...this.data.texts, ...this.data.cells].find(({ id }) => id === this.board.selected);
+    if (!item || !this.#movesFreely(item)) return;
     const handle = (name, title) => h(`span.handle.${name}`, { title, onpointerdown: (event) => this.#twist(event, item, name) });
     const style = { ...boxStyle(item.frame), rotate: `${item.angle}deg` };
     this.items.append(h("div.frame", { style }, handle("turn", "Drag to turn"), handle("size", "Drag to resize")));
@@ -171,6 +169,11 @@ export class Sheet {
     this.ghost.inner.style.transform = moved;
     this.ghost.outer.classList.toggle("inside", inside);
     this.ghost.outer.style.clipPath = inside ? clipPath : "";
+  }
+
+  // Whether a gesture moves, turns and resizes the item itself, rather than the photo in its cell.
+  #movesFreely(item) {
+    return "text" in item || (this.data.isFree && this.board.mode === "arrange");
   }
 
   #placing(item) {
@@ -220,7 +223,7 @@ export class Sheet {
     element.focus({ preventScroll: true });
     if (this.board.choose(cell.id, this.data.id)) return;
     if (mode === "paint" || mode === "erase") return this.#paint(start, cell);
-    if (mode === "arrange" && this.data.isFree) return this.#place(start, cell);
+    if (this.#movesFreely(cell)) return this.#place(start, cell);
     const pinching = {
       pinch: (scale) => this.#ghost(cell, { scale: clamp(scale, 1 / cell.zoom, 8), inside: true }),
       pinched: (scale) => this.#send("pan", { item: cell.id, scale: clamp(scale, 0.1, 8) }),
@@ -267,8 +270,7 @@ export class Sheet {
   }
 
   #magnify(item, scale) {
-    const isPlaced = "text" in item || (this.data.isFree && this.board.mode === "arrange");
-    this.#send(isPlaced ? this.#placing(item) : "pan", { item: item.id, scale });
+    this.#send(this.#movesFreely(item) ? this.#placing(item) : "pan", { item: item.id, scale });
   }
 
   // A trackpad's pinch comes as a wheel with Ctrl.
@@ -291,11 +293,10 @@ export class Sheet {
     if (event.repeat && !arrow) return;
     const wasSelected = board.selected === item.id;
     if (board.choose(item.id, this.data.id)) return;
-    const isPlaced = isText || (this.data.isFree && board.mode === "arrange");
     const send = (kind, details) => this.#send(kind, { item: item.id, ...details });
     if (key === "Delete" || key === "Backspace") this.element.focus({ preventScroll: true }), send(isText ? "remove_text" : "remove");
     else if (ZOOMS[key]) this.#magnify(item, ZOOMS[key]);
-    else if (isPlaced && (arrow || TURNS[key])) send(this.#placing(item), arrow ? { shift: arrow.map((by) => STEP * by) } : { angle: TURNS[key] });
+    else if (this.#movesFreely(item) && (arrow || TURNS[key])) send(this.#placing(item), arrow ? { shift: arrow.map((by) => STEP * by) } : { angle: TURNS[key] });
     else if (isText) return;
     else if (key === "s") board.startSwap();
     else if (key === "l") send("direct", { changes: { locked: !item.locked } });
