@@ -23,7 +23,7 @@ def batch(
     ],
     each_folder: Annotated[bool, Option("--each-folder", help="Make one collage of each subfolder.")] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="With --each-folder: the folder to write in.")] = None,
-    file_type: Annotated[str, Option("--format", help="With --each-folder: jpg, png, webp, tif or pdf.")] = "jpg",
+    file_type: Annotated[str, Option("--format", help="With --each-folder: jpg, png, webp, avif, tif or pdf.")] = "jpg",
     workers: Annotated[int | None, Option(min=1, help="Jobs at once on this machine. By default, one a core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     force: Annotated[bool, Option("--force", help="Also redo the jobs that are up to date.")] = False,

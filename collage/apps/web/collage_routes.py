@@ -78,7 +78,9 @@ def discard(request: Request, id: str) -> None:
 @router.put("/collages/{id}/uploads")
 async def upload(request: Request, saved: Saved, announced: Announced) -> None:
     """A photo is scored as soon as it has arrived, while the next ones travel."""
-    if announced.role not in intake.ROLES or len(saved.record.waiting) >= MOST_WAITING:
+    if announced.role not in intake.ROLES:
+        raise CollageError("A collage has no use for such a file.")
+    if len(saved.record.waiting) >= MOST_WAITING:
         raise CollageError(f"A collage takes up to {MOST_PHOTOS:,} photos.")
     is_small = 0 < int(request.headers.get("content-length", 0)) <= MOST_SIDECAR_BYTES
     if is_small and announced.name.lower().endswith(".json"):
