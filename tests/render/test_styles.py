@@ -52,9 +52,8 @@ def test_a_gradient_runs_from_top_to_bottom():
 
 def test_the_background_is_blurred_and_dimmed_and_by_default_is_the_first_photo():
     stripes = np.broadcast_to(np.uint8(np.arange(400) // 10 % 2 * 200)[:, None], BLUE.shape)
-    assert one(margin=40, background_photo=stripes, background_blur=20, background_dim=0.5)[5, 50:350] == pytest.approx(
-        50, abs=3
-    )
+    dimmed = one(margin=40, background_photo=stripes, background_blur=20, background_dim=0.5)
+    assert dimmed[5, 50:350].astype(int) == pytest.approx(50, abs=3)
     assert one(margin=40, background_blur=20)[5, 5] == pytest.approx(BLUE[0, 0], abs=1)
 
 
