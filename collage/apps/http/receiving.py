@@ -58,7 +58,8 @@ class LimitedRequest(Request):
         # A browser sends a nameless, empty file for a file field that was left alone.
         fields = [(k, v) for k, v in form.multi_items() if isinstance(v, str) or v.filename or v.size]
         fields = await run_in_threadpool(_with_embedded, fields)
-        return _with_style(fields) if self.url.path.endswith(("/api/collages", "/api/jobs")) else fields
+        takes_a_style = self.url.path.endswith(("/collages", "/jobs")) and not self.url.path.endswith("/render/jobs")
+        return _with_style(fields) if takes_a_style else fields
 
     async def _limited(self) -> AsyncGenerator[bytes]:
         received = 0
