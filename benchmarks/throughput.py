@@ -28,7 +28,7 @@ def draws(photos: list[Path], count: int) -> list[list[Path]]:
 
 def batch(label: str, albums: list[list[Path]], folder: Path) -> None:
     count, memory = len(albums), []
-    outputs = [folder / f"{n}.jpg" for n in range(count)]
+    outputs = [folder / f"{n} of {count}.jpg" for n in range(count)]
 
     def ours() -> None:
         jobs = [{"photos": own, "output": output, "size": SIZE} for own, output in zip(albums, outputs, strict=True)]
