@@ -241,6 +241,8 @@ def test_a_book_is_edited_in_spreads(visit):
     visit.settle()
     visit.drag(visit.middle(cell(left.id)), visit.middle(f'.leaf[data-page="{before[1].id}"]'))
     visit.button("Page 1").click()
+    expect(visit.page.locator(".stage")).to_have_count(1)
+    visit.settle()
     expect(visit.page.locator(cell(left.id))).to_be_visible()
     visit.button("Layout").click()
     visit.change(lambda: visit.field("Heading").fill("Spring"))
