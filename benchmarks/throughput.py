@@ -28,7 +28,7 @@ def draws(photos: list[Path], count: int) -> list[list[Path]]:
 
 def batch(label: str, albums: list[list[Path]], folder: Path) -> None:
     count, memory = len(albums), []
-    outputs = [folder / f"{n} of {count}.jpg" for n in range(count)]
+    outputs = [folder / f"{label}, {n}.jpg" for n in range(count)]
 
     def ours() -> None:
         jobs = [{"photos": own, "output": output, "size": SIZE} for own, output in zip(albums, outputs, strict=True)]
@@ -77,7 +77,8 @@ def main(kit: Kit, jobs: int = 500, seconds: float = 60) -> None:
     with scratch() as folder:
         collage.make(album(kit, 3), cache=False)  # loads the network and the compiled loops
         batch("share no photo", np.reshape(album(kit, 80 * PHOTOS), (-1, PHOTOS)).tolist(), folder)
-        batch("draw on 100 photos", draws(album(kit, 100), jobs), folder)
+        for count in 100, 400:
+            batch(f"draw on {count} photos", draws(album(kit, count), jobs), folder)
         if seconds:
             clients(album(kit, 100), seconds, folder)
 

@@ -48,14 +48,14 @@ class Photo:
     Methods raise `PhotoError` for a photo that cannot be read, or that is no longer what it was when first read.
     """
 
-    def __init__(self, source: Source, name: str, turn: int = 0) -> None:
+    def __init__(self, source: Source, name: str, turn: int = 0, decoded_copies: PixelCache | None = None) -> None:
         self.name, self.source = name, source
+        self._decoded_copies = decoded_copies or _decoded_copies
         self.turn = turn  # degrees clockwise, beyond the file's own rotation: 0, 90, 180 or 270
         self.file = file_of(source)  # which saving must spare
         self._digest: str | None = None
         self._stamp: Stamp | None = None  # the file's, when it last had that digest
         self._sample: tuple[object, ...] | None = None
-        self._liveliness: tuple[float, float] | None = None
 
     @property
     def path(self) -> Path | None:
@@ -65,7 +65,7 @@ class Photo:
     def turned(self, degrees: int) -> "Photo":
         """Return the same photo, turned further clockwise."""
         self.check_unchanged()
-        other = Photo(self.source, self.name, (self.turn + degrees) % 360)
+        other = Photo(self.source, self.name, (self.turn + degrees) % 360, self._decoded_copies)
         other.file, other.taken_by_sidecar = self.file, self.taken_by_sidecar
         return other
 
@@ -108,11 +108,11 @@ class Photo:
     def decoded(self, scale: float) -> Pixels:
         """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
         reduction = self.reduction_for(scale)
-        return _decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
+        return self._decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
 
     def release(self) -> None:
         """Free all of its pixels but the small copy."""
-        _decoded_copies.forget(self)
+        self._decoded_copies.forget(self)
 
     def small_copy(self) -> Pixels:
         return _small_copies.get(self, 0, lambda: self.working_copy().reduced(self._shrinking))
@@ -139,13 +139,11 @@ class Photo:
         with self._reading():
             return description_of(self._open())
 
-    @property
+    @cached_property
     def liveliness(self) -> tuple[float, float]:
         """Its mean colourfulness, and the span from its shadows to its highlights, each from 0 to 1."""
-        if self._liveliness is None:
-            sample = self.small_copy().rgb[::8, ::8] / np.float32(255)
-            self._liveliness = float(np.ptp(sample, axis=2).mean()), float(np.ptp(np.percentile(sample, (2, 98))))
-        return self._liveliness
+        sample = self.small_copy().rgb[::8, ::8] / np.float32(255)
+        return float(np.ptp(sample, axis=2).mean()), float(np.ptp(np.percentile(sample, (2, 98))))
 
     @cached_property
     def _header(self) -> tuple[Size, bool]:

@@ -9,6 +9,9 @@ import pytest
 from PIL import Image
 
 import collage
+from collage.apps.batch import work
+from collage.photos.photo import Photo
+from collage.photos.pixel_cache import PixelCache
 from tests.apps.test_cli import run
 from tests.servers import eventually
 
@@ -31,6 +34,20 @@ def test_jobs_make_what_the_api_makes_and_share_their_analyses(folder, analysed)
     expected = collage.make(folder, (300, 200), seed=3)
     assert np.array_equal(Image.open(results[3].output), expected.image)
     assert results[3].damage == pytest.approx(np.mean([cell.damage.total for cell in expected.cells]))
+
+
+def test_a_photo_is_decoded_once_and_freed_after_its_last_job(folder, monkeypatch):
+    first, second, third, fourth = sorted(folder.iterdir())
+    decoded, held, decode = [], [], Photo._decode
+    monkeypatch.setattr(
+        Photo, "_decode", lambda photo, reduction: decoded.append(photo.path) or decode(photo, reduction)
+    )
+    monkeypatch.setattr(work, "forget_photos", lambda: held.extend(work._for_later_jobs._held))
+    monkeypatch.setattr(work, "_for_later_jobs", PixelCache(10**9))
+    albums = [first, second], [third, fourth], [first, third]
+    jobs = [{"photos": own, "output": folder.parent / f"{n}.jpg", "size": "1500x900"} for n, own in enumerate(albums)]
+    assert statuses(collage.batch(jobs, workers=1, cache=False)) == ["made"] * 3
+    assert sorted(decoded) == [first, second, third, fourth] and not held
 
 
 def test_a_bad_line_or_job_fails_alone(folder):

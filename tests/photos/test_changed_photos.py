@@ -30,6 +30,7 @@ def turn(path):
 def no_memory(monkeypatch):
     for shelf in "_decoded_copies", "_small_copies":
         monkeypatch.setattr(photo_module, shelf, PixelCache(0))
+    monkeypatch.setattr(work, "_for_later_jobs", PixelCache(0))
 
 
 @pytest.mark.parametrize("cache", [True, False])
@@ -92,5 +93,5 @@ def test_a_worker_notices_what_another_scored(folder):
     analysed = work.analyse(stamp, machine)
     work.forget_photos()  # as another process has never seen it
     turn(folder / "1.jpg")
-    result = work.run(job, [stamp], machine, analysed).result
+    result = work.run(job, [stamp], [], machine, analysed).result
     assert result.status == "failed" and CHANGED in result.error and not job.output.exists()

@@ -106,7 +106,7 @@ def _run(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, force: bool)
 
 
 def _make(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, machines: list[str]) -> Iterator[JobResult]:
-    """An analysis is held from the first job that needs it to the last."""
+    """A photo is held from the first job that needs it to the last."""
     uses, waiting = Counter(path for job in jobs for path in job.photos), deque(jobs)
     analyses: dict[Path, tuple[Stamp, Any]] = {}
     running: dict[Any, tuple[BatchJob, str]] = {}
@@ -120,10 +120,9 @@ def _make(jobs: list[BatchJob], pool: Pool, machine: MachineOptions, machines: l
             stamps = [analyses[path][0] for path in job.photos]
             futures = [analyses[path][1] for path in job.photos]
             fingerprint = _fingerprint(job, stamps, machines)
-            running[pool.submit(work.run, job, stamps, machine, *futures)] = job, fingerprint
             uses.subtract(job.photos)
-            for path in {path for path in job.photos if not uses[path]}:
-                del analyses[path]
+            last_uses = [analyses.pop(path)[0] for path in set(job.photos) if not uses[path]]
+            running[pool.submit(work.run, job, stamps, last_uses, machine, *futures)] = job, fingerprint
         for future in pool.first_done(list(running)):
             yield _outcome(pool, future, *running.pop(future))
 

@@ -13,10 +13,13 @@ from collage.errors import CollageError
 from collage.options import MachineOptions
 from collage.photos.album import ScoredPhoto, Skipped, sort_out
 from collage.photos.photo import Photo
+from collage.photos.pixel_cache import PixelCache
 from collage.photos.sources import FoundFile, is_other_media
 from collage.photos.stamps import Stamp, stamp_of
 from collage.project import destinations
 from collage.text.fonts import FONT_VARIABLE
+
+_for_later_jobs = PixelCache(1_000_000_000)  # the working copies of 110 photos of 12 MP
 
 
 class Analysed(NamedTuple):
@@ -46,7 +49,10 @@ def analyse(stamp: Stamp, machine: MachineOptions) -> Analysed | Skipped:
     return Analysed(scored[0].analysis, scored[0].original.digest()) if scored else skipped[0]
 
 
-def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: Analysed | Skipped) -> Outcome:
+def run(
+    job: BatchJob, stamps: list[Stamp], last_uses: list[Stamp], machine: MachineOptions, *analyses: Analysed | Skipped
+) -> Outcome:
+    """Make a job, and free the pixels of `last_uses`, which no later job needs."""
     start = time.perf_counter()
     try:
         photos = list(map(_scored, job.photos, stamps, analyses))
@@ -59,6 +65,9 @@ def run(job: BatchJob, stamps: list[Stamp], machine: MachineOptions, *analyses: 
         damage, warnings = project.mean_damage(), list(map(str, project.warnings))
     except (CollageError, OSError) as error:
         return Outcome(JobResult(job.line, str(job.output), "failed", time.perf_counter() - start, error=str(error)))
+    finally:
+        for stamp in last_uses:
+            _photo(stamp).release()
     passed_over = list(map(str, project.skipped + project.left_out))
     seconds = time.perf_counter() - start
     files = [str(path) for path in (*pages, *job.plans)]
@@ -86,4 +95,4 @@ def _check_readable(job: BatchJob, skipped: list[Skipped]) -> None:
 
 @functools.lru_cache(maxsize=2048)
 def _photo(stamp: Stamp) -> Photo:
-    return Photo(Path(stamp.path), stamp.path)
+    return Photo(Path(stamp.path), stamp.path, decoded_copies=_for_later_jobs)
