@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
-import simplejpeg
 from PIL import ExifTags, Image
 
 from carriers.backend.stopping import StoppableBuffer
@@ -13,6 +12,7 @@ from carriers.sizes import Size
 from collage.errors import CollageError
 from collage.options import Design
 from collage.photos import signature
+from collage.render.jpeg_strips import encode_in_strips
 from collage.render.printing import on_white, output_profile
 from collage.text.setting import PlacedBlock
 
@@ -34,7 +34,6 @@ ENCODINGS: dict[str, dict[str, Any]] = {
 MEDIA_TYPES = {name: f"image/{settings['format'].lower()}" for name, settings in ENCODINGS.items()}
 MEDIA_TYPES["pdf"] = "application/pdf"
 QUICK_QUALITY = 92  # simplejpeg's rougher transform costs under 0.1 dB up to here, and more above
-QUICK_PIXELS = 100_000_000  # it cannot be stopped, and takes a third of a second for these
 SMALL_KINDS, LONGEST_SMALL = {"webp": "WebP", "avif": "AVIF"}, 16_383  # many readers take no larger AVIF
 
 
@@ -99,23 +98,8 @@ def _encode_picture(image: np.ndarray, settings: dict[str, Any], dpi: int, profi
     exif[ExifTags.Base.Software] = software
     settings = settings | {"icc_profile": colours.data, "exif": exif, "dpi": (dpi, dpi)}
     is_plain = is_jpeg and colours.is_srgb and image.shape[2] == 3
-    if is_plain and settings["quality"] <= QUICK_QUALITY and image.size <= 3 * QUICK_PIXELS:
-        return _quick_jpeg(image, settings)
+    if is_plain and settings["quality"] <= QUICK_QUALITY:
+        return encode_in_strips(image, settings)
     picture, file = Image.fromarray(image), StoppableBuffer()
     colours.converted(on_white(picture) if is_jpeg else picture).save(file, **settings)
     return file.getvalue()
-
-
-def _quick_jpeg(image: np.ndarray, settings: dict[str, Any]) -> bytes:
-    """simplejpeg takes half of Pillow's time but writes no metadata, so that comes from a pixel that Pillow saves."""
-    Image.new("RGB", (1, 1)).save(sample := io.BytesIO(), **settings)
-    head = sample.getvalue()
-    body = simplejpeg.encode_jpeg(np.ascontiguousarray(image), settings["quality"], colorsubsampling="420")
-    return head[: _metadata_end(head)] + body[_metadata_end(body) :]
-
-
-def _metadata_end(jpeg: bytes) -> int:
-    at = 2
-    while 0xE0 <= jpeg[at + 1] <= 0xEF:  # an application segment: its marker, and then its length
-        at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
-    return at
