@@ -50,7 +50,7 @@ def print_agreement(folder: Path) -> None:
         results = [folder / name / f"{method}.webp" for method in methods]
         return list(collage.assess_damage(folder / name / "src.webp", results))
 
-    damages = list(each(np, assessed, list(labels)))
+    damages = list(each(assessed, list(labels)))
     parts = np.array([[[getattr(damage, part) for part in PARTS] for damage in photo] for photo in damages])
     votes = np.array([[photo[method] for method in methods] for photo in labels.values()])
     others = [np.arange(len(votes)) != photo for photo in range(len(votes))]
@@ -84,7 +84,7 @@ def edit_effects(sample: Sample, seed: int) -> list[float]:
 
 
 def edit_rows(samples: list[Sample]) -> Iterator[tuple[str, str]]:
-    shears, *recolourings = np.array(list(each(np, edit_effects, samples, range(len(samples))))).T
+    shears, *recolourings = np.array(list(each(edit_effects, samples, range(len(samples))))).T
     yield "prefers the clean crop to the sheared one by 0.1", f"{np.mean(shears >= 0.1):.0%}"
     for name, changes in zip(RECOLOURINGS, np.abs(recolourings), strict=True):
         yield f"change of quality, {name}: mean, and most", f"{changes.mean():.3f}, {changes.max():.3f}"

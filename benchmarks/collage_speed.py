@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import typer
 
 import collage
@@ -28,7 +27,7 @@ def times_of(photos: list[Path], output: Path, repeats: int) -> Iterator[tuple[s
     ours, vips = ["collage", "make", *photos, "-o", output], ["benchmarks.peers", theirs, *photos]
     running = {
         "running process, libvips": lambda: vips_collage(photos, SIZE, theirs),
-        "running process, decoding alone": lambda: list(each(np, lambda path: Photo(path, "").working_copy(), photos)),
+        "running process, decoding alone": lambda: list(each(lambda path: Photo(path, "").working_copy(), photos)),
         "running process, photos analysed before": lambda: collage.make(photos, SIZE).save(output),
         "running process, new photos": lambda: collage.make(photos, SIZE, cache=False).save(output),
     }

@@ -31,7 +31,7 @@ def jobs(device: Device) -> dict[str, Callable[[], object]]:
     analyses = scoring.analyse_many(photos, device=device)
 
     def batch(work: Callable[[int], object], count: int) -> None:
-        list(each(device_namespace(device), work, np.arange(count) % len(photos)))
+        list(each(work, np.arange(count) % len(photos), xp=device_namespace(device)))
 
     def score(at: int) -> scoring.Analysis:
         return scoring.analyse(photos[at], device=device)

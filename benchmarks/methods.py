@@ -37,7 +37,7 @@ def selection_rows(kit: Kit, samples: list[Sample]) -> Iterator[list[str]]:
         chosen = RANKED_CARRIERS.index(photo.analysis.best_carrier(size[0] / size[1]))
         return [result.damage.total for result in results], torn, chosen
 
-    damages, tears, chosen = zip(*each(np, tried, samples), strict=True)
+    damages, tears, chosen = zip(*each(tried, samples), strict=True)
     excess = np.array(damages) - np.min(damages, 1, keepdims=True)
     best, picks = Counter(excess.round(3).argmin(1).tolist()), Counter(chosen)
     answers = {f"`{name}`": [at] * len(samples) for at, name in enumerate(RANKED_CARRIERS)} | {"`select`": chosen}
@@ -57,7 +57,7 @@ def published_rows(folder: Path) -> Iterator[list[str]]:
             images = theirs, Image.fromarray(collage.retarget(photo / "src.webp", theirs.size, carrier).image)
             return list(zip(images, collage.assess_damage(photo / "src.webp", images), strict=True))
 
-        pairs = list(each(np, pair, sorted(path for path in folder.iterdir() if path.is_dir())))
+        pairs = list(each(pair, sorted(path for path in folder.iterdir() if path.is_dir())))
         qualities = np.array([[damage.quality for _, damage in both] for both in pairs])
         crops = np.sum([[max(d.crushed, d.torn / 10) < 0.001 for _, d in both] for both in pairs], 0)
         tiles = [

@@ -16,7 +16,7 @@ GPU_WORKERS = 16
 _own = threading.local()
 
 
-def each(xp: ModuleType, work: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
+def each(work: Callable[..., Result], *arguments: Iterable[Any], xp: ModuleType = np) -> Iterator[Result]:
     """Like `map`, on threads. On a GPU each thread queues on a stream of its own, so that photos share the device."""
 
     def on_own_stream(*values: Any) -> Result:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from carriers.backend.compiling import compiled
+from carriers.backend.compiling import compiled, helper
 
 
 def centres(count: int) -> np.ndarray:
@@ -35,29 +35,29 @@ def interval_sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray, axis
     """Sum along an axis between fractions of its length; a cell that is partly inside counts partly."""
     before, after = values.shape[:axis], values.shape[axis + 1 :]
     lines = np.ascontiguousarray(values, np.float64).reshape(math.prod(before), values.shape[axis], -1)
-    running = np.empty((len(lines), lines.shape[1] + 1, lines.shape[2]))
-    sums = np.empty((len(lines), len(starts), lines.shape[2]))
-    _sum_intervals(lines, np.stack([starts, ends]).astype(np.float64), running, sums)
+    sums = _sum_intervals(lines, np.asarray(starts, np.float64), np.asarray(ends, np.float64))
     return sums.reshape(*before, len(starts), *after)
 
 
+@helper
+def _sum_up_to(line: np.ndarray, running: np.ndarray, fraction: float) -> float:
+    position = fraction * len(line)
+    cell = min(max(int(position), 0), len(line) - 1)
+    return running[cell] + (position - cell) * line[cell]
+
+
 @compiled
-def _sum_intervals(lines: np.ndarray, limits: np.ndarray, running: np.ndarray, sums: np.ndarray) -> None:
-    """The arrays are (before, along, after) the axis."""
-    count, after = lines.shape[1], lines.shape[2]
-    for lane in range(len(lines) * after):
-        outer, inner = lane // after, lane % after
-        running[outer, 0, inner] = total = 0.0
-        for at in range(count):
-            total += lines[outer, at, inner]
-            running[outer, at + 1, inner] = total
-        for interval in range(limits.shape[1]):
-            total = 0.0
-            for side in range(2):
-                position = limits[side, interval] * count
-                cell = min(max(int(position), 0), count - 1)
-                total = running[outer, cell, inner] + (position - cell) * lines[outer, cell, inner] - total
-            sums[outer, interval, inner] = total
+def _sum_intervals(lines: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """`lines` is (before, along, after) the axis."""
+    sums, running = np.empty((len(lines), len(starts), lines.shape[2])), np.zeros(lines.shape[1] + 1)
+    for outer in range(len(lines)):
+        for inner in range(lines.shape[2]):
+            line = lines[outer, :, inner]
+            for at in range(len(line)):
+                running[at + 1] = running[at] + line[at]
+            for at in range(len(starts)):
+                sums[outer, at, inner] = _sum_up_to(line, running, ends[at]) - _sum_up_to(line, running, starts[at])
+    return sums
 
 
 def _box_filter(values: np.ndarray, count: int, width: float, axis: int) -> np.ndarray:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from carriers.backend.batch import each
 from carriers.sizes import Size
 from collage.crops.fitting import Crop, Fitter
@@ -106,7 +104,7 @@ def retarget_many(
 
     def results() -> Iterator[Crop | Skipped]:
         progress("Fitting", 0, len(sources))
-        for done, found in enumerate(each(np, fitted, range(len(sources))), 1):
+        for done, found in enumerate(each(fitted, range(len(sources))), 1):
             yield from found
             progress("Fitting", done, len(sources))
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
+from carriers.backend.threads import cached_property
 from carriers.measure.curve import LOG_CHANGES
 from carriers.sizes import Size
 from carriers.warps import Window

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from carriers.backend.threads import cached_property
 from collage.layout import cutting
 from collage.layout.assignment import assign_tiles
 from collage.layout.framing import Framer

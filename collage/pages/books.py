@@ -4,11 +4,11 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from carriers.backend.batch import each
+from carriers.backend.threads import cached_property
 from collage.errors import CollageError
 from collage.layout import flow
 from collage.layout.breaking import Run, cheapest_breaks
@@ -23,7 +23,7 @@ from collage.pages.leaves import Extent, Leaf
 from collage.pages.margins import PageArea
 from collage.pages.occasions import Occasion, folder_name, in_time_order, joined_to_fit, occasions_of
 from collage.pages.page import Page
-from collage.photos.album import ScoredPhoto
+from collage.photos.album import MOST_KEPT, ScoredPhoto
 
 # These were chosen by eye, on books of validation photos. A loss of 1 is a ruined photo.
 USUALLY_AT_MOST = 6  # photos on a page
@@ -49,7 +49,7 @@ def bind(
     """Return the cover and the pages. Each photo is shown once. `pages` counts the cover."""
     by_photo = {item.photo_id: item for item in items}
     photos = [arranger.photos[id] for id in sorted(by_photo)]
-    list(each(np, _look_at, photos))
+    list(each(lambda photo: _look_at(photo, keep=len(photos) <= MOST_KEPT), photos))
     occasions = _occasions(arranger.design, photos)
     if pages and not min(2, len(items)) <= pages <= len(items):
         raise CollageError(
@@ -106,10 +106,11 @@ def rebound(arranger: Arranger, pages: Sequence[Page]) -> list[Page]:
     return found
 
 
-def _look_at(photo: ScoredPhoto) -> object:
+def _look_at(photo: ScoredPhoto, keep: bool) -> object:
     """Read what the choices need of a photo, which it remembers, so that threads can share that work."""
     found = photo.original.taken, photo.original.liveliness
-    photo.original.release()
+    if not keep:
+        photo.original.release()
     return found
 
 
@@ -151,7 +152,7 @@ class _Binder:
 
     def pages(self, ids: Iterator[int], may_spread: bool) -> list[Page]:
         most = self._most_on_a_page()
-        prices = dict(zip(range(1, most + 1), each(np, self._prices, range(1, most + 1)), strict=True))
+        prices = dict(zip(range(1, most + 1), each(self._prices, range(1, most + 1)), strict=True))
         costs = np.column_stack([found.min(1) for found in prices.values()])
         whole, spreads = self._bleeding_costs("page"), self._bleeding_costs("spread")
         costs[:, 0] = np.minimum(costs[:, 0], whole)
@@ -238,7 +239,7 @@ class _Binder:
             return max(featuring.bleeding_damage(design, item, photo, leaf) for leaf in leaves)
 
         gain = (FULL_PAGE if extent == "page" else FULL_SPREAD) * wishes.shares[tried] ** 2
-        costs[tried] = np.array(list(each(np, damage, tried.tolist()))) - gain
+        costs[tried] = np.array(list(each(damage, tried.tolist()))) - gain
         return costs
 
     def _page(

@@ -23,6 +23,7 @@ RANKS, SHARES = (0, 0.3, 0.75, 0.86, 1), (0.16, 0.22, 0.32, 0.75, 1.05)  # of a 
 SMALLEST = 0.2  # share of a page below which photos are not held for their lack of pixels, if most of them lack them
 MOST_DAMAGE = {"page": 0.16, "spread": 0.22}
 BUSY_FOLD = 0.45  # importance that must not lie in the fold
+ROOM_TO_CROP = 0.93  # of a photo's sides: what is left must still print sharp. By judgement, not fitted
 TITLE_BANDS = ((0.05, 0.27), (0.73, 0.95))  # where a cover's title is likely to go
 
 
@@ -39,7 +40,7 @@ def wishes_of(design: Design, items: Sequence[PhotoItem], photos: Sequence[Score
     weights = np.array([item.direction.weight for item in items])
     shares = np.interp(ranks, RANKS, SHARES)
     shares = np.where(weights > 1, SHARES[-1] * weights / 2, np.where(weights < 1, SHARES[1] * weights, shares))
-    most = np.array([math.prod(photo.analysis.size) for photo in photos]) * (0.93 * design.dpi / LEAST_PPI) ** 2
+    most = np.array([math.prod(photo.analysis.size) for photo in photos]) * (ROOM_TO_CROP * design.dpi / LEAST_PPI) ** 2
     most *= max(1, SMALLEST * page / np.median(most))
     has_text = [bool(text) or design.captions == "date" for text in captioning.own_captions(items, photos, design)]
     strip = captioning.book_strip(design) * (design.caption_position != "on" and not design.lower_edge)

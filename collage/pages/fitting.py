@@ -84,4 +84,4 @@ def damage_matrix(design: Design, page: Page, photos: Sequence[ScoredPhoto], til
             damages.append(damage)
         return damages
 
-    return np.array(list(each(np, row, photos, page.photo_items)))
+    return np.array(list(each(row, photos, page.photo_items)))

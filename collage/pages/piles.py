@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from carriers.backend.maps import centres, resize_map
+from carriers.backend.threads import cached_property
 from collage.errors import CollageError
 from collage.layout import piling
 from collage.layout.engine import lay_out

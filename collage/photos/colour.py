@@ -13,7 +13,6 @@ from PIL import ExifTags, Image, ImageCms
 from carriers.backend.compiling import compiled
 from collage.photos.formats import exif_of
 
-BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
 SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
@@ -123,19 +122,15 @@ def to_srgb(image: Image.Image, space: bytes | Space | None) -> Image.Image:
     if image.mode == "CMYK":
         return _as_ink(image)
     if isinstance(space, Space):
-        convert_in_place(rgb := np.array(image.convert("RGB")), space)
-        return Image.fromarray(rgb)
+        return Image.fromarray(converted(np.asarray(image.convert("RGB")), space))
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def convert_in_place(rgb: np.ndarray, space: bytes | Space) -> None:
-    """Like `to_srgb`, for a contiguous array."""
-    if isinstance(space, Space):
-        _convert(rgb.reshape(-1, 3), *_tables(space))
-        return
-    rows = max(1, BAND // rgb.shape[1])
-    for top in range(0, len(rgb), rows):
-        rgb[top : top + rows] = np.asarray(to_srgb(Image.fromarray(rgb[top : top + rows]), space))
+def converted(rgb: np.ndarray, space: Space) -> np.ndarray:
+    """Return the pixels in sRGB. To spare a copy, the array itself is changed if it can be."""
+    rgb = np.require(rgb, requirements=["CONTIGUOUS", "WRITEABLE"])
+    _convert(rgb.reshape(-1, 3), *_tables(space))
+    return rgb
 
 
 @compiled

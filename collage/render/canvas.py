@@ -11,15 +11,13 @@ from PIL import Image
 from carriers.backend.device import Array, to_host
 from carriers.render.compositing import composite
 from carriers.render.rendering import render, render_premultiplied
+from carriers.render.turning import turn
 from carriers.sizes import Size
 from carriers.warps import Warp
-from collage.errors import CollageError
 from collage.pages import outlines
 from collage.pages.items import Placement
 from collage.pages.margins import Box
 from collage.photos.photo import Photo
-
-LONGEST_TURNED = 32_000  # pixels: the most that OpenCV warps
 
 
 class Layer(NamedTuple):
@@ -99,11 +97,7 @@ class Canvas:
             left, top = x - placement.pixel_box[0], y - placement.pixel_box[1]
             shown = slice(top, top + height), slice(left, left + width)
             return Layer(pixels[shown], x, y, cover=xp.asarray(cover[shown]))
-        if max(*placement.size, width, height) > LONGEST_TURNED:
-            raise CollageError(f"An item that is turned may have up to {LONGEST_TURNED} pixels a side.")
         matrix = outlines.to_canvas(placement)
         matrix[:, 2] -= x, y
-        upright = to_host(pixels)  # waits for the device
-        sampling = cv2.INTER_CUBIC if upright.shape[2] == 3 else cv2.INTER_LINEAR  # an overshoot would outline alpha
-        turned = cv2.warpAffine(upright, matrix, (width, height), flags=sampling, borderMode=cv2.BORDER_REPLICATE)
-        return Layer(xp.asarray(turned), x, y, cover=xp.asarray(cv2.warpAffine(cover, matrix, (width, height))))
+        turned, covered = turn(pixels, xp.asarray(cover), cv2.invertAffineTransform(matrix), (width, height))
+        return Layer(turned, x, y, cover=covered)

@@ -145,7 +145,7 @@ class _Setter:
         def tried(id: int) -> list[tuple[float, Window]]:
             return [self._on_photo(id, views[id], blocks[id], size, place) for place in places]
 
-        found = dict(zip(blocks, each(np, tried, blocks), strict=True))
+        found = dict(zip(blocks, each(tried, blocks), strict=True))
         harms = np.array([[harm for harm, _ in row] for row in found.values()])
         costs = harms + RELUCTANCE * np.linspace(0, 3 if are_boxes else 1, len(places))
         if are_boxes:  # all take one corner: the best on average, avoiding any where a label hides a head

@@ -90,7 +90,7 @@ class WarpPlanner:
         from collage.render.veils import find_veils  # its imports are slow
 
         scored, boxes = [photos[item.photo_id] for item in items], [item.placement.pixel_box for item in items]
-        warps = [found.warp for found in each(np, self.warp_of, items, scored)]
+        warps = [found.warp for found in each(self.warp_of, items, scored)]
         veiled = fingerprint([boxes, [item.id for item in items], [packed(warp) for warp in warps]])
         if veiled == page.veiled and page.veils.keys() == {item.id for item in items}:
             return page

@@ -106,7 +106,7 @@ class _Drawing:
 
         cells: list[Cell] = []
         progress("Fitting", 0, len(photos))
-        for at, (item, result) in enumerate(zip(items, each(self.canvas.xp, rendered, items), strict=True)):
+        for at, (item, result) in enumerate(zip(items, each(rendered, items, xp=self.canvas.xp), strict=True)):
             if isinstance(item, PhotoItem) and result:
                 self._lay(item, result[1])
                 cells.append(self.planned.cell(self.page, item, numbers[item.id], self.output, result[0]))

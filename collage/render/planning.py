@@ -69,7 +69,7 @@ class PlannedPage:
     def warps(self) -> list[CellWarp]:
         """Return those of all its photos, from back to front."""
         items = self.page.photo_items
-        list(each(np, self.warp_of, [i for i in items if i.id not in self._warps]))
+        list(each(self.warp_of, [i for i in items if i.id not in self._warps]))
         return list(map(self.warp_of, items))
 
     def cells(self) -> list[Cell]:
@@ -125,7 +125,7 @@ class PlannedPage:
             caption = self.captions.by_item.get(item.id)
             return self.planner.with_stored_warp(item, self.photos[item.photo_id], caption.spot if caption else None)
 
-        stored = {item.id: item for item in each(np, with_warp, self.page.photo_items)}
+        stored = {item.id: item for item in each(with_warp, self.page.photo_items)}
         items = tuple(stored.get(item.id, item) for item in self.page.items)
         return self.planner.with_veils(self.photos).updated(
             items=items, lettered=self.lettered, title_spot=self.title_spot

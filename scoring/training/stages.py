@@ -10,7 +10,6 @@ from typing import Any
 
 import cv2
 import joblib
-import numpy as np
 import torch
 from torch import nn
 
@@ -78,7 +77,7 @@ class Stages:
     @cached_property
     def _examples(self) -> list[Example]:
         samples = [sample for name in datasets.SETS for sample in datasets.load(self.data, name, "train")]
-        return list(each(np, example_of, samples))
+        return list(each(example_of, samples))
 
     @cached_property
     def _dinov2(self) -> Dinov2:

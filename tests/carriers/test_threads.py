@@ -28,7 +28,7 @@ def nested_sum(depth):
 
 
 def test_the_same_threads_serve_every_call():
-    used = {thread for _ in range(30) for thread in each(np, lambda _: threading.current_thread(), range(20))}
+    used = {thread for _ in range(30) for thread in each(lambda _: threading.current_thread(), range(20))}
     assert len(used - {threading.current_thread()}) <= CPU_WORKERS
 
 

@@ -30,6 +30,6 @@ def test_removing_and_repeating_seams_on_the_device_gives_the_cpus_pixels(width)
 
 
 def test_a_batch_on_many_streams_gives_what_single_jobs_give():
-    together = list(each(device_namespace("cuda"), lambda job: run(job, "cuda"), JOBS))
+    together = list(each(lambda job: run(job, "cuda"), JOBS, xp=device_namespace("cuda")))
     for job, found in zip(JOBS, together, strict=True):
         assert mean_difference(found.image, run(job, "cuda").image) < 1

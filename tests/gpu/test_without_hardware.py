@@ -24,6 +24,7 @@ from carriers.backend.launch import Kernel
 from carriers.methods.registry import planner
 from carriers.render.compositing import composite, mix_channels
 from carriers.render.resample import resize
+from carriers.render.turning import turn
 from tests.gpu.jobs import IMAGE, JOBS, LOOKS, run
 from tests.gpu.strict_cupy import DeviceArray, Stream, StrictCupy, unwrap
 
@@ -64,6 +65,7 @@ def calls():
         composite(image, 2, 3, DeviceArray(np.dstack([IMAGE, IMAGE[..., 0]])[:9, :8]), cover)
         mix_channels(image, np.full((3, 3), 0.4))
         resize(image, (14, 9))
+        turn(image[:9, :8], cover, np.array([[0.8, 0.6, -3], [-0.6, 0.8, 2]]), (12, 11))
     return {name: (parts, arguments) for name, parts, arguments in reversed(launches)}
 
 
@@ -128,7 +130,7 @@ def test_a_page_is_drawn_on_the_device(album, photos, launches, look):
 def test_each_thread_keeps_one_stream_that_does_not_block(launches):
     cupy = sys.modules["cupy"]
     used = [
-        pair for _ in range(3) for pair in each(cupy, lambda _: (threading.get_ident(), Stream.current()), range(40))
+        pair for _ in range(3) for pair in each(lambda _: (threading.get_ident(), Stream.current()), range(40), xp=cupy)
     ]
     assert len(set(used)) == len(dict(used)) and all(stream.non_blocking for _, stream in used)
 
