@@ -27,8 +27,11 @@ def _composite(
         colours, covered, target = pixels[min(y, len(pixels) - 1)], cover[min(y, len(cover) - 1)], canvas[top + y]
         for x in lanes(columns):
             share, at = int(covered[min(x, len(covered) - 1)]), min(x, len(colours) - 1)
-            if share:
-                alpha = int(colours[at, 3]) if pixels.shape[2] == 4 else 255
+            alpha = int(colours[at, 3]) if pixels.shape[2] == 4 else 255
+            if share == 255 and alpha == 255 and canvas.shape[2] == 3:  # as most of a print is
+                red, green, blue = colours[at, 0], colours[at, 1], colours[at, 2]
+                target[left + x, 0], target[left + x, 1], target[left + x, 2] = red, green, blue
+            elif share:
                 clear = 255 * 255 - share * alpha
                 for channel in range(canvas.shape[2]):
                     colour = min(int(colours[at, channel]), alpha) if channel < 3 else alpha

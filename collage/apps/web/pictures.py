@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -45,19 +45,20 @@ def data_url(image: np.ndarray) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def versions(project: Project) -> list[str]:
-    """Return, for each page, a fingerprint of all that its picture shows."""
-    shared = project.design.model_dump_json() + str(
-        [each and each.digest() for each in (project.background, project.logo)]
-    )
-    base, found = hashlib.sha256(shared.encode()).hexdigest(), list[str]()
-    for page, before in zip(project.pages, (None, *project.pages), strict=False):
+def versions(project: Project, pages: Iterable[int]) -> list[str]:
+    """Return, for each of these pages, a fingerprint of all that its picture shows."""
+    pictures = [each and each.digest() for each in (project.background, project.logo)]
+    shared = hashlib.sha256((project.design.model_dump_json() + str(pictures)).encode()).hexdigest()
+
+    def version(index: int) -> str:
+        page = project.pages[index]
         originals = [project.photos[item.photo_id].original for item in page.photo_items]
-        text = base + page.model_dump_json() + str([(photo.digest(), photo.turn) for photo in originals])
-        if before and before.bleeds and not originals:  # it may show the right half of that page's photo
-            text += found[-1]
-        found.append(hashlib.sha256(text.encode()).hexdigest()[:16])
-    return found
+        text = shared + page.model_dump_json() + str([(photo.digest(), photo.turn) for photo in originals])
+        if index and project.pages[index - 1].bleeds and not originals:  # it may show the right half of that photo
+            text += version(index - 1)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    return list(map(version, pages))
 
 
 def page_picture(saved: SavedCollage, project: Project, index: int, version: str, side: int) -> tuple[bytes, str]:

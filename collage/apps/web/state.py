@@ -54,7 +54,8 @@ def state_of(saved: SavedCollage, page: int | None) -> dict[str, Any]:
     if not record.steps:
         return state
     editor = saved.editor(page)
-    project, index, versions = editor.project, editor.page, pictures.versions(editor.project)
+    project, index = editor.project, editor.page
+    versions = pictures.versions(project, range(len(project.pages)))
     design, count = project.design, len(editor.current_page.photo_items)
     shown = [index]
     if design.book and index > 1:  # the cover and page 1 face nothing
