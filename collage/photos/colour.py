@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageCms
 from carriers.backend.compiling import compiled
 from collage.photos.formats import exif_of
 
+BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 # The profile's header has the time that it was made. A fixed one lets the same picture give the same file.
 SRGB_TAG = SRGB.tobytes()[:24] + struct.pack(">6H", 2000, 1, 1, 0, 0, 0) + SRGB.tobytes()[36:]
@@ -126,10 +127,15 @@ def to_srgb(image: Image.Image, space: bytes | Space | None) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def converted(rgb: np.ndarray, space: Space) -> np.ndarray:
+def converted(rgb: np.ndarray, space: bytes | Space) -> np.ndarray:
     """Return the pixels in sRGB. To spare a copy, the array itself is changed if it can be."""
     rgb = np.require(rgb, requirements=["CONTIGUOUS", "WRITEABLE"])
-    _convert(rgb.reshape(-1, 3), *_tables(space))
+    if isinstance(space, Space):
+        _convert(rgb.reshape(-1, 3), *_tables(space))
+    elif transform := _transform(space, "RGB"):
+        rows = max(1, BAND // rgb.shape[1])
+        for top in range(0, len(rgb), rows):
+            rgb[top : top + rows] = np.asarray(transform.apply(Image.fromarray(rgb[top : top + rows])))
     return rgb
 
 

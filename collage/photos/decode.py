@@ -13,11 +13,10 @@ from PIL import ExifTags, Image
 
 from carriers.render.resample import resize
 from carriers.sizes import Size
-from collage.photos.colour import Space, converted, declared_space, to_srgb
+from collage.photos.colour import BAND, Space, converted, declared_space, to_srgb
 from collage.photos.formats import exif_of, naming_faults, open_encoded
 from collage.photos.mending import with_end_marker
 
-BAND = 100_000  # pixels that are converted at a time, so that the copies along the way stay small
 JPEGS = ("JPEG", "MPO")
 # For each EXIF orientation: whether rows and columns change places, and then the code with which OpenCV flips it.
 _TO_UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
@@ -122,11 +121,8 @@ def _decode_jpeg(data: bytes, image: Image.Image, reduction: int) -> Pixels:
 def _finished(rgb: np.ndarray, image: Image.Image, size: Size, reduction: int) -> Pixels:
     """Take an image's pixels as they are stored. Shrinking comes first, to leave less to convert and turn."""
     rgb, space = Pixels(rgb, None, size).reduced(reduction).rgb, declared_space(image)
-    if isinstance(space, Space):
-        rgb = converted(rgb, space)
-    elif space:
-        rgb = _as_array(Image.fromarray(rgb), space)
-    return Pixels(np.ascontiguousarray(rgb), None, size).upright(_orientation(image))
+    rgb = converted(rgb, space) if space else np.ascontiguousarray(rgb)
+    return Pixels(rgb, None, size).upright(_orientation(image))
 
 
 def _orientation(image: Image.Image) -> object:

@@ -35,7 +35,6 @@ HUGE = 60_000_000  # pixels; such photos are decoded one at a time
 SAMPLE = 64, 64  # the pixels by which a change to an array or a PIL image is noticed
 CHANGED = "it has changed since it was first read"
 
-_decoded_copies, _small_copies = PixelCache(500_000_000), PixelCache(300_000_000)
 _shared_objects = threading.Lock()  # the caller may list one open file or PIL image twice
 _huge_photos = threading.Lock()
 _identities = threading.Lock()
@@ -48,9 +47,10 @@ class Photo:
     Methods raise `PhotoError` for a photo that cannot be read, or that is no longer what it was when first read.
     """
 
-    def __init__(self, source: Source, name: str, turn: int = 0, decoded_copies: PixelCache | None = None) -> None:
+    decoded_copies, small_copies = PixelCache(500_000_000), PixelCache(300_000_000)  # shared by all photos
+
+    def __init__(self, source: Source, name: str, turn: int = 0) -> None:
         self.name, self.source = name, source
-        self._decoded_copies = decoded_copies or _decoded_copies
         self.turn = turn  # degrees clockwise, beyond the file's own rotation: 0, 90, 180 or 270
         self.file = file_of(source)  # which saving must spare
         self._digest: str | None = None
@@ -65,7 +65,7 @@ class Photo:
     def turned(self, degrees: int) -> "Photo":
         """Return the same photo, turned further clockwise."""
         self.check_unchanged()
-        other = Photo(self.source, self.name, (self.turn + degrees) % 360, self._decoded_copies)
+        other = type(self)(self.source, self.name, (self.turn + degrees) % 360)
         other.file, other.taken_by_sidecar = self.file, self.taken_by_sidecar
         return other
 
@@ -108,14 +108,14 @@ class Photo:
     def decoded(self, scale: float) -> Pixels:
         """Return the working copy or, if that has less than `scale` of the photo's resolution, a finer one."""
         reduction = self.reduction_for(scale)
-        return self._decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
+        return self.decoded_copies.get(self, reduction, lambda: self._decode(reduction).turned(self.turn))
 
     def release(self) -> None:
         """Free all of its pixels but the small copy."""
-        self._decoded_copies.forget(self)
+        self.decoded_copies.forget(self)
 
     def small_copy(self) -> Pixels:
-        return _small_copies.get(self, 0, lambda: self.working_copy().reduced(self._shrinking))
+        return self.small_copies.get(self, 0, lambda: self.working_copy().reduced(self._shrinking))
 
     def pixels(self, scale: float) -> Pixels:
         """Return the photo with at least `scale` of its resolution, or in full."""

@@ -42,8 +42,8 @@ def test_a_photo_is_decoded_once_and_freed_after_its_last_job(folder, monkeypatc
     monkeypatch.setattr(
         Photo, "_decode", lambda photo, reduction: decoded.append(photo.path) or decode(photo, reduction)
     )
-    monkeypatch.setattr(work, "forget_photos", lambda: held.extend(work._for_later_jobs._held))
-    monkeypatch.setattr(work, "_for_later_jobs", PixelCache(10**9))
+    monkeypatch.setattr(work, "forget_photos", lambda: held.extend(work.SharedPhoto.decoded_copies._held))
+    monkeypatch.setattr(work.SharedPhoto, "decoded_copies", PixelCache(10**9))
     albums = [first, second], [third, fourth], [first, third]
     jobs = [{"photos": own, "output": folder.parent / f"{n}.jpg", "size": "1500x900"} for n, own in enumerate(albums)]
     assert statuses(collage.batch(jobs, workers=1, cache=False)) == ["made"] * 3

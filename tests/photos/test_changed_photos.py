@@ -11,7 +11,7 @@ import collage
 from collage.apps.batch import work
 from collage.apps.batch.jobs import checked_jobs
 from collage.options import MachineOptions
-from collage.photos import photo as photo_module
+from collage.photos.photo import Photo
 from collage.photos.pixel_cache import PixelCache
 from collage.photos.stamps import stamp_of
 from tests.pictures import clouds
@@ -28,9 +28,8 @@ def turn(path):
 
 @pytest.fixture
 def no_memory(monkeypatch):
-    for shelf in "_decoded_copies", "_small_copies":
-        monkeypatch.setattr(photo_module, shelf, PixelCache(0))
-    monkeypatch.setattr(work, "_for_later_jobs", PixelCache(0))
+    for owner, shelf in (Photo, "decoded_copies"), (Photo, "small_copies"), (work.SharedPhoto, "decoded_copies"):
+        monkeypatch.setattr(owner, shelf, PixelCache(0))
 
 
 @pytest.mark.parametrize("cache", [True, False])

@@ -19,7 +19,11 @@ from collage.photos.stamps import Stamp, stamp_of
 from collage.project import destinations
 from collage.text.fonts import FONT_VARIABLE
 
-_for_later_jobs = PixelCache(1_000_000_000)  # the working copies of 110 photos of 12 MP
+
+class SharedPhoto(Photo):
+    """A photo that later jobs may draw too."""
+
+    decoded_copies = PixelCache(1_000_000_000)  # the working copies of 110 photos of 12 MP
 
 
 class Analysed(NamedTuple):
@@ -95,4 +99,4 @@ def _check_readable(job: BatchJob, skipped: list[Skipped]) -> None:
 
 @functools.lru_cache(maxsize=2048)
 def _photo(stamp: Stamp) -> Photo:
-    return Photo(Path(stamp.path), stamp.path, decoded_copies=_for_later_jobs)
+    return SharedPhoto(Path(stamp.path), stamp.path)
