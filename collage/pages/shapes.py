@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shapely.geometry.base import BaseGeometry
+import shapely
 
 from collage.errors import CollageError
 from collage.layout import shaped
@@ -28,7 +28,7 @@ def layouts(page: Page, design: Design, problem: LayoutProblem, interests: Seque
 
 def shape_cells(
     page: Page, design: Design, problem: LayoutProblem, interests: Sequence[Interest]
-) -> list[list[BaseGeometry]]:
+) -> list[list[shapely.Geometry]]:
     shape, items = shape_of(design), page.photo_items
     needed = photos_needed(shape)
     if len(items) < needed:
