@@ -30,7 +30,7 @@ def with_end_marker(data: bytes) -> bytes | None:
     if not data.startswith(JPEG) or data.endswith(b"\xff\xd9"):
         return None
     data = _sound_jpeg(data)
-    scans = _SCANS.match(data, len(JPEG) + sum(map(len, _jpeg_header(data)[0])))
+    scans = _SCANS.match(data, len(JPEG) + sum(map(len, jpeg_header(data)[0])))
     data = data[: scans.end()] if scans else data  # a maker's trailer starts at a marker that no scan has
     versions = [data.removesuffix(b"\xff") + 64 * filler + b"\xff\xd9" for filler in (b"\x00", b"\xa5")]
     pictures = []
@@ -42,14 +42,14 @@ def with_end_marker(data: bytes) -> bytes | None:
 
 
 def _sound_jpeg(data: bytes) -> bytes:
-    segments, scan = _jpeg_header(data)
+    segments, scan = jpeg_header(data)
     tables = b"".join(segment for segment in segments if segment[1] < 0xE0)
     metadata = [segment for segment in segments if segment[1] >= 0xE0][:MOST_TRIED]
     sound = [segment for segment in metadata if _opens(JPEG + segment + tables + data[scan : scan + 32])]
     return b"".join([JPEG, *sound, tables, data[scan:]])
 
 
-def _jpeg_header(data: bytes) -> tuple[list[bytes], int]:
+def jpeg_header(data: bytes) -> tuple[list[bytes], int]:
     """Return the segments before the first scan, and where that starts. They may hold a thumbnail's scans."""
     segments, at = [], len(JPEG)
     while (marker := _MARKER.search(data, at)) and marker[0] != b"\xff\xda":

@@ -146,7 +146,8 @@ def _do(saved: SavedCollage, action: Action, page: int | None) -> int | None:
 @router.get("/collages/{id}/pages/{page}")
 def page_picture(saved: Saved, page: int, version: str, side: int) -> Response:
     editor = saved.editor(page)
-    [now], side = pictures.versions(editor.project, [editor.page]), min(max(side, 16), pictures.PREVIEW_SIDE)
+    [now] = pictures.versions(editor.project, [editor.page])
+    side = min(max(side, 16), pictures.PREVIEW_SIDE)
     data, kind = pictures.page_picture(saved, editor.project, editor.page, now, side)
     return Response(data, media_type=kind, headers=LASTING if now == version else None)
 
